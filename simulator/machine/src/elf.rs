@@ -1,0 +1,135 @@
+//! Loads linked ELF images, and finds source lines in them.
+
+use addr2line::gimli;
+use anyhow::{Context, Result, bail, ensure};
+use object::{
+    Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable, RelocationTarget,
+    SymbolKind,
+};
+
+use crate::{Frame, Layout, Memory, Variable};
+
+/// The largest image, with its zero-filled data, that can be loaded.
+pub const MAX_IMAGE_BYTES: u64 = 1 << 30;
+
+/// What a dynamic relocation writes, as 64 bits.
+pub enum Relocation {
+    /// The load address plus the addend.
+    Relative,
+    /// The symbol's address plus the addend.
+    Absolute,
+}
+
+/// Copies the segments of a shared object into one allocation, and returns the address of its
+/// virtual address 0. `classify` interprets the target's relocation types.
+pub fn load(
+    memory: &mut Memory,
+    elf: &[u8],
+    classify: impl Fn(object::RelocationFlags) -> Option<Relocation>,
+) -> Result<u64> {
+    let file = object::File::parse(elf).context("the image is not valid ELF")?;
+    let ends = file
+        .segments()
+        .map(|segment| segment.address().saturating_add(segment.size()));
+    let size = ends.max().context("the image has no segments")?;
+    ensure!(
+        size <= MAX_IMAGE_BYTES,
+        "the image takes {size} bytes; the limit is {MAX_IMAGE_BYTES}"
+    );
+
+    let mut bytes = vec![0; size as usize];
+    for segment in file.segments() {
+        let data = segment.data().context("a segment lies outside the image")?;
+        ensure!(
+            data.len() as u64 <= segment.size(),
+            "a segment is smaller than its data"
+        );
+        bytes[segment.address() as usize..][..data.len()].copy_from_slice(data);
+    }
+
+    let mut fixups = Vec::new();
+    for (at, relocation) in file.dynamic_relocations().into_iter().flatten() {
+        let target = match (classify(relocation.flags()), relocation.target()) {
+            (Some(Relocation::Relative), _) => 0,
+            (Some(Relocation::Absolute), RelocationTarget::Symbol(index)) => {
+                let table = file
+                    .dynamic_symbol_table()
+                    .context("the image has no dynamic symbols")?;
+                let symbol = table.symbol_by_index(index)?;
+                ensure!(
+                    !symbol.is_undefined(),
+                    "the symbol {} is undefined",
+                    symbol.name()?
+                );
+                symbol.address()
+            }
+            _ => bail!(
+                "the image has an unsupported relocation, {:?}",
+                relocation.flags()
+            ),
+        };
+        ensure!(
+            at.saturating_add(8) <= size,
+            "a relocation lies outside the image"
+        );
+        fixups.push((at as usize, target.wrapping_add_signed(relocation.addend())));
+    }
+
+    let mut variables: Vec<_> = file
+        .symbols()
+        .filter(|symbol| symbol.kind() == SymbolKind::Data)
+        .filter(|symbol| symbol.address().saturating_add(symbol.size()) <= size)
+        .filter_map(|symbol| {
+            let name = symbol.name().ok()?.into();
+            Some(Variable {
+                name,
+                offset: symbol.address(),
+                size: symbol.size(),
+            })
+        })
+        .collect();
+    variables.sort_by_key(|variable| variable.offset);
+    let layout = Layout {
+        size,
+        variables: variables.into(),
+        complete: false,
+    };
+    let base = memory
+        .allocate("the program's image", layout)
+        .context("device memory is full")?;
+    for (at, target) in fixups {
+        bytes[at..at + 8].copy_from_slice(&base.wrapping_add(target).to_le_bytes());
+    }
+    memory.write(base, &bytes).map_err(crate::Report::from)?;
+    Ok(base)
+}
+
+/// The source frames of the instruction at a virtual address, the innermost inlined function
+/// first. There are none if the image has no usable debug information.
+pub fn source_frames(elf: &[u8], address: u64) -> Vec<Frame> {
+    let find = || -> Result<Vec<Frame>> {
+        let file = object::File::parse(elf)?;
+        let dwarf = gimli::Dwarf::load(|id| {
+            let data = file
+                .section_by_name(id.name())
+                .map_or(Ok(&[][..]), |s| s.data());
+            data.map(|data| gimli::EndianSlice::new(data, gimli::LittleEndian))
+        })?;
+        let context = addr2line::Context::from_dwarf(dwarf)?;
+        let mut found = context.find_frames(address).skip_all_loads()?;
+        let mut frames = Vec::new();
+        while let Some(frame) = found.next()? {
+            frames.push(Frame {
+                function: frame
+                    .function
+                    .and_then(|name| Some(name.raw_name().ok()?.into())),
+                source: frame
+                    .location
+                    .and_then(|at| Some((at.file?.into(), at.line?))),
+                instruction: None,
+            });
+        }
+        Ok(frames)
+    };
+    find().unwrap_or_default()
+}

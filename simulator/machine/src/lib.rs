@@ -1,0 +1,37 @@
+//! The simulator's core: memory, teams, barriers, streams, the scheduler and the checks.
+//!
+//! An interpreter implements [`Kernel`] and [`Warp`], and reaches everything outside its own
+//! registers through the [`Context`] of each step. A driver owns one [`Device`], queues
+//! [`Command`]s on its streams, and advances it whenever the host waits or polls. Nothing runs at
+//! any other time, so a seed fixes the schedule of a single-threaded host program.
+//!
+//! This crate must not know any instruction set, nor anything of the OpenMP runtime.
+
+mod barrier;
+mod context;
+mod counters;
+mod device;
+pub mod elf;
+mod kernel;
+mod lanes;
+mod launch;
+mod machine;
+mod memory;
+mod options;
+mod order;
+mod progress;
+mod report;
+mod team;
+pub mod undefined;
+
+pub use barrier::{Arrival, Votes};
+pub use context::{Access, Context, Space};
+pub use counters::Counters;
+pub use device::{Device, REPORT_STATUS, stop};
+pub use kernel::{Kernel, Launch, MAX_TEAM_THREADS, Position, Step, Warp, WarpPlace};
+pub use lanes::Lanes;
+pub use machine::{Command, Machine, Status, Stream};
+pub use memory::{Layout, Memory, SHARED_WINDOW, Value, Variable, is_shared, is_stack};
+pub use options::{Arch, Options};
+pub use order::{Atomicity, Scope};
+pub use report::{Fault, Frame, Kind, Report};

@@ -1,0 +1,110 @@
+//! What the launcher tells the drivers.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+/// A GPU that the simulator can stand in for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arch {
+    /// An NVIDIA GPU, by compute capability: 90 for sm_90.
+    Sm(u32),
+    Gfx90a,
+    Gfx1100,
+}
+
+const CAPABILITIES: [u32; 15] = [
+    70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121,
+];
+
+impl FromStr for Arch {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let all = || {
+            CAPABILITIES
+                .map(Self::Sm)
+                .into_iter()
+                .chain([Self::Gfx90a, Self::Gfx1100])
+        };
+        all().find(|arch| arch.to_string() == name).ok_or_else(|| {
+            let known: Vec<_> = all().map(|arch| arch.to_string()).collect();
+            format!(
+                "unknown architecture; the simulator has {}",
+                known.join(", ")
+            )
+        })
+    }
+}
+
+impl fmt::Display for Arch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Sm(capability) => write!(f, "sm_{capability}"),
+            Self::Gfx90a => f.write_str("gfx90a"),
+            Self::Gfx1100 => f.write_str("gfx1100"),
+        }
+    }
+}
+
+const RESIDENT_TEAMS: u32 = 16;
+const SPIN_LIMIT: u64 = 1_000_000;
+
+#[derive(Clone, Debug, clap::Args, Serialize, Deserialize)]
+pub struct Options {
+    /// The GPU to simulate: sm_70 or later, gfx90a or gfx1100
+    #[arg(long)]
+    pub arch: Arch,
+    /// Chooses the schedule, and the garbage in fresh memory
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Split NVIDIA warps at random, to expose code that trusts lockstep
+    #[arg(long)]
+    pub split_warps: bool,
+    /// Write each launch's counters to FILE, as one line of JSON
+    #[arg(long, value_name = "FILE")]
+    pub counters: Option<PathBuf>,
+    /// Do not look for data races, uninitialised data or divergent barriers
+    #[arg(long)]
+    pub no_checks: bool,
+    /// How many teams of a launch run at once
+    #[arg(long, value_name = "N", default_value_t = RESIDENT_TEAMS,
+          value_parser = clap::value_parser!(u32).range(1..=4096))]
+    pub resident_teams: u32,
+    /// How many polls of unchanging memory count as endless spinning
+    #[arg(long, value_name = "N", default_value_t = SPIN_LIMIT,
+          value_parser = clap::value_parser!(u64).range(1..))]
+    pub spin_limit: u64,
+}
+
+impl Options {
+    /// The environment variable that carries the options.
+    pub const VARIABLE: &str = "LANEWORK_SIM_OPTIONS";
+
+    /// The defaults for `arch`.
+    pub fn new(arch: Arch) -> Self {
+        Self {
+            arch,
+            seed: 0,
+            split_warps: false,
+            counters: None,
+            no_checks: false,
+            resident_teams: RESIDENT_TEAMS,
+            spin_limit: SPIN_LIMIT,
+        }
+    }
+
+    /// The value to give [`Self::VARIABLE`].
+    pub fn encode(&self) -> anyhow::Result<String> {
+        serde_json::to_string(self).context("cannot pass the options to the driver")
+    }
+
+    pub fn from_environment() -> anyhow::Result<Self> {
+        let text = std::env::var(Self::VARIABLE)
+            .context("this driver is a simulator; start the program with lanework-sim")?;
+        serde_json::from_str(&text).with_context(|| format!("{} is damaged", Self::VARIABLE))
+    }
+}

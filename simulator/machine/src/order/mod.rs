@@ -1,0 +1,189 @@
+//! Happens-before between warps, and the races that break it.
+//!
+//! A warp is one actor with one clock, which ticks at each release. What it knows of other clocks
+//! is its [`View`]. Views travel through barriers, and through the [`Message`] that an atomic
+//! write leaves in memory for an atomic read to pick up.
+
+mod shadow;
+mod view;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(crate) use shadow::{Record, Shadow};
+pub(crate) use view::View;
+
+use crate::Kernel;
+
+/// The threads that an atomic operation or a fence synchronises with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Team,
+    Device,
+    System,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Atomicity {
+    Plain,
+    /// The instruction set spells a plain access and a relaxed atomic one of up to this scope
+    /// alike. It counts as atomic against an `Atomic` access, and as plain against any other.
+    Unmarked(Scope),
+    /// A relaxed atomic access. Stronger orderings add a release before or an acquire after.
+    Atomic(Scope),
+}
+
+impl Atomicity {
+    #[inline]
+    pub(crate) fn scope(self) -> Option<Scope> {
+        match self {
+            Self::Plain => None,
+            Self::Unmarked(scope) | Self::Atomic(scope) => Some(scope),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_atomic(self) -> bool {
+        matches!(self, Self::Atomic(_))
+    }
+}
+
+/// A launch, with the serial numbers of its teams. No two teams ever share one.
+#[derive(Clone)]
+pub(crate) struct Teams {
+    pub serials: Range<u32>,
+    pub kernel: Arc<dyn Kernel>,
+}
+
+/// The launches that have run at the same time as one launch, itself first.
+/// All others finished before it began, and so happen before it.
+pub(crate) struct Overlap {
+    pub launches: Vec<Teams>,
+    /// No team in `launches` has a lower serial number.
+    pub horizon: u32,
+}
+
+impl Overlap {
+    pub fn find(&self, team: u32) -> Option<&Teams> {
+        self.launches
+            .iter()
+            .find(|launch| launch.serials.contains(&team))
+    }
+}
+
+/// The most teams whose team-scope releases one word remembers.
+const MAX_TEAM_VIEWS: usize = 64;
+
+/// What the writers of an atomic word had released.
+#[derive(Clone, Default)]
+pub(crate) struct Message {
+    /// For any reader.
+    device: Option<View>,
+    /// Each for the readers in its own team.
+    teams: Vec<View>,
+    newest_team: u32,
+}
+
+impl Message {
+    fn merge(&mut self, other: &Self) {
+        self.newest_team = self.newest_team.max(other.newest_team);
+        match (&mut self.device, &other.device) {
+            (Some(known), Some(new)) => known.join(new),
+            (known @ None, new) => known.clone_from(new),
+            (Some(_), None) => {}
+        }
+        for new in &other.teams {
+            match self.teams.iter_mut().find(|known| known.team == new.team) {
+                Some(known) => known.join(new),
+                None => self.teams.push(new.clone()),
+            }
+        }
+        self.teams
+            .drain(..self.teams.len().saturating_sub(MAX_TEAM_VIEWS));
+    }
+}
+
+/// One warp's place in the order. The arrays hold team scope, then wider scopes.
+pub(crate) struct Actor {
+    pub warp: usize,
+    pub view: View,
+    /// Its view at its last release.
+    released: [Option<View>; 2],
+    /// `released`, as atomic writes leave it in memory.
+    outgoing: [Option<Arc<Message>>; 2],
+    /// What its atomic reads have picked up, which the next acquire adds to its view.
+    pending: [Option<View>; 2],
+}
+
+fn reach(scope: Scope) -> usize {
+    usize::from(scope > Scope::Team)
+}
+
+impl Actor {
+    pub fn new(team: u32, warp: usize) -> Self {
+        let mut view = View::new(team);
+        view.warps[warp] = 1;
+        Self {
+            warp,
+            view,
+            released: [None, None],
+            outgoing: [None, None],
+            pending: [None, None],
+        }
+    }
+
+    #[inline]
+    pub fn clock(&self) -> u32 {
+        self.view.warps[self.warp]
+    }
+
+    /// Adds all that the warp has done or seen so far to `view`.
+    pub fn release_into(&mut self, view: &mut View) {
+        view.join(&self.view);
+        self.tick();
+    }
+
+    fn tick(&mut self) {
+        self.view.warps[self.warp] = self.clock().saturating_add(1);
+    }
+
+    pub fn release(&mut self, scope: Scope) {
+        self.released[..=reach(scope)].fill(Some(self.view.clone()));
+        self.outgoing = [None, None];
+        self.tick();
+    }
+
+    pub fn acquire(&mut self, scope: Scope) {
+        for view in self.pending[..=reach(scope)]
+            .iter_mut()
+            .filter_map(Option::take)
+        {
+            self.view.join(&view);
+        }
+    }
+
+    /// What an atomic write of `scope` carries, if the warp has ever released.
+    pub fn message(&mut self, scope: Scope) -> Option<&Arc<Message>> {
+        let [team, device] = &self.released;
+        let team = team.as_ref()?;
+        Some(self.outgoing[reach(scope)].get_or_insert_with(|| {
+            let device = device.clone().filter(|_| scope > Scope::Team);
+            Arc::new(Message {
+                device,
+                teams: vec![team.clone()],
+                newest_team: team.team,
+            })
+        }))
+    }
+
+    pub fn receive(&mut self, message: &Message, scope: Scope) {
+        let own = self.view.team;
+        let from_team = message.teams.iter().find(|view| view.team == own);
+        let from_device = message.device.as_ref().filter(|_| scope > Scope::Team);
+        for (pending, view) in self.pending.iter_mut().zip([from_team, from_device]) {
+            if let Some(view) = view {
+                pending.get_or_insert_with(|| View::new(own)).join(view);
+            }
+        }
+    }
+}

@@ -1,0 +1,328 @@
+//! A resident team: its warps, shared memory and barriers.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::barrier::{BARRIERS, Barrier};
+use crate::context::{WarpState, World};
+use crate::kernel::coordinates;
+use crate::launch::Common;
+use crate::memory::Region;
+use crate::order::View;
+use crate::report::thread_list;
+use crate::{Arrival, Context, Fault, Frame, Kind, Lanes, Position, Report, Step, Warp, WarpPlace};
+
+/// The longest loop, in instructions, in which a recurring state is found.
+const PROBE_STEPS: u32 = 4096;
+/// How often a probe hashes the state before it gives up.
+const PROBE_HASHES: u32 = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Ready,
+    AtBarrier(u32),
+    Exited,
+}
+
+struct Member {
+    code: Box<dyn Warp>,
+    state: WarpState,
+    phase: Phase,
+}
+
+pub(crate) struct Team {
+    /// Its number in the launch.
+    index: u64,
+    members: Vec<Member>,
+    /// The warps that can run.
+    pub ready: Vec<usize>,
+    live: u32,
+    shared: Region,
+    barriers: BTreeMap<u32, Barrier>,
+    /// What the warps that have exited did. An exit counts as arrival at whole-team barriers.
+    exited: View,
+}
+
+impl Team {
+    pub fn start(index: u64, launch: &Common, world: &mut World) -> Self {
+        let serial = launch.overlap.launches[0].serials.start + index as u32;
+        let (threads, warp_size) = (launch.counters.threads as usize, launch.kernel.warp_size());
+        let members: Vec<_> = (0..threads.div_ceil(warp_size))
+            .map(|warp| {
+                let place = WarpPlace {
+                    grid: launch.grid,
+                    team_shape: launch.team_shape,
+                    team: coordinates(index, launch.grid),
+                    warp,
+                    first_thread: warp * warp_size,
+                    lanes: Lanes::below(warp_size.min(threads - warp * warp_size)),
+                };
+                let state = WarpState::new(place, serial, warp_size);
+                Member {
+                    code: launch.kernel.start_warp(&place),
+                    state,
+                    phase: Phase::Ready,
+                }
+            })
+            .collect();
+        Self {
+            index,
+            ready: (0..members.len()).collect(),
+            live: members.len() as u32,
+            members,
+            shared: Region::fresh(
+                "shared memory",
+                launch.shared.clone(),
+                &mut world.memory.garbage,
+            ),
+            barriers: BTreeMap::new(),
+            exited: View::new(serial),
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.live == 0
+    }
+
+    /// Runs a ready warp for at most `steps` instructions.
+    pub fn run(
+        &mut self,
+        warp: usize,
+        steps: u32,
+        launch: &mut Common,
+        world: &mut World,
+    ) -> Result<(), Report> {
+        let Member { code, state, .. } = &mut self.members[warp];
+        let before = state.instructions;
+        let mut cx = Context {
+            world,
+            launch,
+            shared: &mut self.shared,
+            warp: state,
+            polling: false,
+        };
+        let mut outcome = Ok(Step::Next);
+        for _ in 0..steps {
+            outcome = code.step(&mut cx);
+            if cx.polling || !matches!(outcome, Ok(Step::Next)) {
+                break;
+            }
+        }
+        launch.counters.warp_instructions += state.instructions - before;
+        launch.counters.busiest_warp = launch.counters.busiest_warp.max(state.instructions);
+        match outcome {
+            Ok(Step::Next | Step::Yield) => return Ok(()),
+            Ok(Step::Barrier(arrival)) => self.arrive(warp, arrival, launch, world),
+            Ok(Step::Exit) => {
+                world.progress.made();
+                self.live -= 1;
+                self.members[warp]
+                    .state
+                    .actor
+                    .release_into(&mut self.exited);
+                self.suspend(warp, Phase::Exited);
+                Ok(())
+            }
+            Err(fault) => Err(fault),
+        }
+        .map_err(|fault| self.report(warp, fault, launch))?;
+        self.open_barriers();
+        if self.ready.is_empty() && !self.is_finished() {
+            let message = "every thread of the team waits at a barrier that cannot complete".into();
+            return Err(Report {
+                kind: Kind::Deadlock,
+                message,
+                places: self.whereabouts(launch),
+            });
+        }
+        Ok(())
+    }
+
+    fn suspend(&mut self, warp: usize, phase: Phase) {
+        self.members[warp].phase = phase;
+        self.ready.retain(|&other| other != warp);
+    }
+
+    fn arrive(
+        &mut self,
+        warp: usize,
+        arrival: Arrival,
+        launch: &mut Common,
+        world: &World,
+    ) -> Result<(), Fault> {
+        if arrival.id as usize >= BARRIERS {
+            let message = format!(
+                "barrier {} does not exist; a team has {BARRIERS}",
+                arrival.id
+            );
+            return Err(Fault::new(Kind::Invalid, message));
+        }
+        launch.counters.barriers += 1;
+        let state = &mut self.members[warp].state;
+        let barrier = self.barriers.entry(arrival.id).or_insert_with(|| Barrier {
+            first: Arrival {
+                votes: Default::default(),
+                ..arrival
+            },
+            first_warp: warp,
+            first_pc: state.pc,
+            arrived: 0,
+            view: View::new(self.exited.team),
+        });
+        let expected = |arrival: &Arrival| arrival.warps.unwrap_or(self.live);
+        let mismatch = if barrier.diverges(&arrival, state.pc) && !world.options.no_checks {
+            Some(
+                "the threads of a team must all reach an aligned barrier by the same instruction"
+                    .into(),
+            )
+        } else {
+            let (these, those) = (expected(&arrival), expected(&barrier.first));
+            (these != those)
+                .then(|| format!("one barrier waits for both {these} and {those} warps"))
+        };
+        if let Some(message) = mismatch {
+            let thread = barrier.first_warp * launch.kernel.warp_size();
+            let frames = launch.kernel.locate(barrier.first_pc);
+            let fault = Fault::new(Kind::DivergentBarrier, message);
+            return Err(fault.with_note(format!("the warp of thread {thread} arrived"), frames));
+        }
+        barrier.arrived += 1;
+        barrier.first.votes.yes += arrival.votes.yes;
+        barrier.first.votes.no += arrival.votes.no;
+        state.actor.release_into(&mut barrier.view);
+        if !arrival.passes {
+            self.suspend(warp, Phase::AtBarrier(arrival.id));
+        }
+        Ok(())
+    }
+
+    fn open_barriers(&mut self) {
+        for (id, mut barrier) in self
+            .barriers
+            .extract_if(.., |_, b| b.is_complete(self.live))
+        {
+            if barrier.first.warps.is_none() {
+                barrier.view.join(&self.exited);
+            }
+            for (warp, member) in self.members.iter_mut().enumerate() {
+                if member.phase == Phase::AtBarrier(id) {
+                    member.phase = Phase::Ready;
+                    member.state.actor.view.join(&barrier.view);
+                    member.state.votes = barrier.first.votes;
+                    self.ready.push(warp);
+                }
+            }
+        }
+    }
+
+    pub fn is_polling(&self) -> bool {
+        let states = self.ready.iter().map(|&warp| &self.members[warp].state);
+        states
+            .into_iter()
+            .all(|state| state.polls.are_recent(state.instructions))
+    }
+
+    fn fingerprint(&self, warp: usize) -> Option<u64> {
+        let Member { code, state, .. } = &self.members[warp];
+        let mut hasher = DefaultHasher::new();
+        state.stacks.hash(&mut hasher);
+        code.hash_state(&mut hasher).then(|| hasher.finish())
+    }
+
+    /// Runs each ready warp on, and returns whether all came back to the state they were in.
+    pub fn is_cycling(&mut self, launch: &mut Common, world: &mut World) -> Result<bool, Report> {
+        let last_progress = world.progress.last;
+        'warps: for warp in self.ready.clone() {
+            let (pc, fingerprint) = (self.members[warp].state.pc, self.fingerprint(warp));
+            let mut hashes = 0;
+            for _ in 0..PROBE_STEPS {
+                let barriers = launch.counters.barriers;
+                self.run(warp, 1, launch, world)?;
+                if world.progress.last != last_progress || launch.counters.barriers != barriers {
+                    break;
+                }
+                if self.members[warp].state.pc == pc {
+                    if fingerprint.is_some() && self.fingerprint(warp) == fingerprint {
+                        continue 'warps;
+                    }
+                    hashes += 1;
+                    if hashes == PROBE_HASHES {
+                        break;
+                    }
+                }
+            }
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn backtrace(&self, warp: usize, lane: usize, pc: u32, launch: &Common) -> Vec<Frame> {
+        // Recursion can be deep, and a report shows only the first frames.
+        let callers = self.members[warp].code.callers(lane).into_iter().take(16);
+        [pc].into_iter()
+            .chain(callers)
+            .flat_map(|pc| launch.kernel.locate(pc))
+            .collect()
+    }
+
+    fn report(&self, warp: usize, fault: Fault, launch: &Common) -> Report {
+        let state = &self.members[warp].state;
+        let lane = fault.0.lane.or(state.active.first()).unwrap_or(0);
+        let mut report = Report::from(fault);
+        let (kernel, thread) = (launch.kernel.name(), state.place.first_thread + lane);
+        if report.kind == Kind::Deadlock {
+            report.places.extend(self.whereabouts(launch));
+        } else {
+            let who = format!("in kernel {kernel}, team {}, thread {thread}", self.index);
+            report
+                .places
+                .insert(0, (who, self.backtrace(warp, lane, state.pc, launch)));
+        }
+        report
+    }
+
+    /// Says where the live threads are, grouping those that are at the same place.
+    pub fn whereabouts(&self, launch: &Common) -> Vec<(String, Vec<Frame>)> {
+        let mut groups = BTreeMap::<_, Vec<usize>>::new();
+        for Member { code, state, phase } in &self.members {
+            let mut positions = code.positions();
+            if positions.is_empty() {
+                positions.push(Position {
+                    lanes: state.place.lanes,
+                    pc: state.pc,
+                    waiting: None,
+                });
+            }
+            for Position { lanes, pc, waiting } in positions {
+                let doing = match (phase, waiting) {
+                    (Phase::Exited, _) => continue,
+                    (Phase::AtBarrier(id), _) => format!("waiting at barrier {id}"),
+                    (Phase::Ready, Some(waiting)) => format!("waiting {waiting}"),
+                    (Phase::Ready, None) => "running".into(),
+                };
+                let threads = lanes
+                    .into_iter()
+                    .map(|lane| state.place.first_thread + lane);
+                groups.entry((pc, doing)).or_default().extend(threads);
+            }
+        }
+        let (kernel, warp_size) = (launch.kernel.name(), launch.kernel.warp_size());
+        let describe = |((pc, doing), mut threads): ((u32, String), Vec<usize>)| {
+            threads.sort_unstable();
+            let frames = self.backtrace(threads[0] / warp_size, threads[0] % warp_size, pc, launch);
+            let threads = thread_list(&threads);
+            (
+                format!(
+                    "in kernel {kernel}, team {}, {threads}: {doing}",
+                    self.index
+                ),
+                frames,
+            )
+        };
+        groups
+            .into_iter()
+            .filter(|(_, threads)| !threads.is_empty())
+            .map(describe)
+            .collect()
+    }
+}
