@@ -15,6 +15,9 @@ pub struct Arrival {
     pub aligned: bool,
     /// Whether the warp goes on without waiting.
     pub passes: bool,
+    /// Whether it only holds warps back. It then passes on what they have released for their
+    /// team, to their next acquire, as an atomic word would.
+    pub unfenced: bool,
     pub votes: Votes,
 }
 

@@ -31,7 +31,7 @@ pub use device::{Device, REPORT_STATUS, stop};
 pub use kernel::{Kernel, Launch, MAX_TEAM_THREADS, Position, Step, Warp, WarpPlace};
 pub use lanes::Lanes;
 pub use machine::{Command, Machine, Status, Stream};
-pub use memory::{Layout, Memory, SHARED_WINDOW, Value, Variable, is_shared, is_stack};
+pub use memory::{Layout, Memory, SHARED_WINDOW, Value, Variable, is_device, is_shared, is_stack};
 pub use options::{Arch, Options};
 pub use order::{Atomicity, Scope};
 pub use report::{Fault, Frame, Kind, Report};

@@ -189,7 +189,11 @@ impl Team {
         barrier.arrived += 1;
         barrier.first.votes.yes += arrival.votes.yes;
         barrier.first.votes.no += arrival.votes.no;
-        state.actor.release_into(&mut barrier.view);
+        if arrival.unfenced {
+            state.actor.send_into(&mut barrier.view);
+        } else {
+            state.actor.release_into(&mut barrier.view);
+        }
         if !arrival.passes {
             self.suspend(warp, Phase::AtBarrier(arrival.id));
         }
@@ -207,7 +211,11 @@ impl Team {
             for (warp, member) in self.members.iter_mut().enumerate() {
                 if member.phase == Phase::AtBarrier(id) {
                     member.phase = Phase::Ready;
-                    member.state.actor.view.join(&barrier.view);
+                    if barrier.first.unfenced {
+                        member.state.actor.receive_from_team(&barrier.view);
+                    } else {
+                        member.state.actor.view.join(&barrier.view);
+                    }
                     member.state.votes = barrier.first.votes;
                     self.ready.push(warp);
                 }

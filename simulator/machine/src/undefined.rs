@@ -16,6 +16,29 @@ pub struct Word {
 }
 
 impl Word {
+    #[inline]
+    pub fn defined(bits: u64) -> Self {
+        Self { bits, undefined: 0 }
+    }
+
+    /// Applies a function that only moves, copies or clears bits.
+    #[inline]
+    pub fn map(self, function: impl Fn(u64) -> u64) -> Self {
+        Self {
+            bits: function(self.bits),
+            undefined: function(self.undefined),
+        }
+    }
+
+    /// Combines two words that occupy different bits.
+    #[inline]
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            bits: self.bits | other.bits,
+            undefined: self.undefined | other.undefined,
+        }
+    }
+
     fn lowest(self) -> u64 {
         self.bits & !self.undefined
     }

@@ -44,6 +44,11 @@ impl Access {
     }
 }
 
+#[inline(always)]
+fn differ(a: Value, b: Value, size: usize) -> bool {
+    (a.bits ^ b.bits) << (128 - 8 * size) != 0
+}
+
 impl Context<'_> {
     /// Reads `address(lane)` for each lane, and passes what it finds to `deliver`.
     #[inline]
@@ -150,11 +155,18 @@ impl Context<'_> {
                         access.atomicity.is_atomic() && matches!(region.storage, Storage::Host(_));
                     if !self.world.options.no_checks && !region.read_only {
                         let (actor, overlap) = (&mut self.warp.actor, &self.launch.overlap);
-                        let shadow = &mut region.shadow;
                         record.lane = lane as u8;
-                        if let Err(old) = shadow.record(offset, size, record, actor, overlap) {
-                            return Err(self.race(address, size, record, old));
+                        if let Err(old) = region.shadow.record(offset, size, record, actor, overlap)
+                        {
+                            let present = region.read(offset, size);
+                            let rewrites = record.is_unmarked_write()
+                                && old.is_unmarked_write()
+                                && !differ(present, new(lane, present), size);
+                            if !rewrites {
+                                return Err(self.race(address, size, record, old));
+                            }
                         }
+                        let shadow = &mut region.shadow;
                         if let Some(scope) = access.atomicity.scope() {
                             if READS
                                 && let Some(message) = shadow.message(offset, overlap)
@@ -174,7 +186,7 @@ impl Context<'_> {
                 if WRITES {
                     region.update(offset, size, |old| {
                         let new = new(lane, old);
-                        changed |= (old.bits ^ new.bits) << (128 - 8 * size) != 0;
+                        changed |= differ(old, new, size);
                         new
                     })
                 } else {

@@ -186,9 +186,13 @@ impl Context<'_> {
         };
         let (verb, team) = (old.verb(), old.team - other.serials.start);
         let note = format!("nothing orders it after the {verb} by {launch}team {team}, {thread}");
-        fault
-            .with_note(note, other.kernel.locate(old.pc))
-            .in_lane(new.lane.into())
+        let mut fault = fault.with_note(note, other.kernel.locate(old.pc));
+        if new.is_unmarked() && old.is_unmarked() {
+            let caveat =
+                "if both are atomic in the source, this is no race: the machine code is the same";
+            fault = fault.with_note(caveat, Vec::new());
+        }
+        fault.in_lane(new.lane.into())
     }
 }
 

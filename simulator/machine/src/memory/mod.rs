@@ -33,6 +33,11 @@ pub fn is_stack(address: u64) -> bool {
     address >> 60 == STACK_WINDOW >> 60
 }
 
+/// Whether `address` is where device allocations go, be there one or not.
+pub fn is_device(address: u64) -> bool {
+    (DEVICE_START..DEVICE_END).contains(&address)
+}
+
 const DEVICE_START: u64 = 0x2000_0000_0000;
 /// Linux loads programs and libraries above this.
 const DEVICE_END: u64 = 0x5000_0000_0000;

@@ -27,7 +27,8 @@ pub enum Scope {
 pub enum Atomicity {
     Plain,
     /// The instruction set spells a plain access and a relaxed atomic one of up to this scope
-    /// alike. It counts as atomic against an `Atomic` access, and as plain against any other.
+    /// alike. It counts as atomic against an `Atomic` access, and as plain against any other,
+    /// except that two such writes of the same value do not race.
     Unmarked(Scope),
     /// A relaxed atomic access. Stronger orderings add a release before or an acquire after.
     Atomic(Scope),
@@ -141,6 +142,21 @@ impl Actor {
     pub fn release_into(&mut self, view: &mut View) {
         view.join(&self.view);
         self.tick();
+    }
+
+    /// Adds what the warp has released for its team to `view`.
+    pub fn send_into(&self, view: &mut View) {
+        if let Some(released) = &self.released[reach(Scope::Team)] {
+            view.join(released);
+        }
+    }
+
+    /// Keeps `view` for the next acquire.
+    pub fn receive_from_team(&mut self, view: &View) {
+        let own = self.view.team;
+        self.pending[reach(Scope::Team)]
+            .get_or_insert_with(|| View::new(own))
+            .join(view);
     }
 
     fn tick(&mut self) {

@@ -61,6 +61,14 @@ impl Record {
         }
     }
 
+    pub fn is_unmarked(&self) -> bool {
+        self.flags & (MAY_BE_ATOMIC | ATOMIC) == MAY_BE_ATOMIC
+    }
+
+    pub fn is_unmarked_write(&self) -> bool {
+        self.is_unmarked() && self.flags & WRITES != 0
+    }
+
     pub fn verb(&self) -> &'static str {
         match (
             self.flags & (ATOMIC | BEYOND_TEAM),
