@@ -1,1 +1,40 @@
-fn main() {}
+//! `cargo xtask`: builds, runs, tests and installs Lanework.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use xtask::commands::{build, bundle, install, run, test};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about)]
+enum Command {
+    /// Build the runtime for both vendors, and the simulator
+    Build,
+    /// Compile an OpenMP program and run it, on the GPU if there is one, else on the simulator
+    Run(run::Options),
+    /// Check formatting and lints, and run every test
+    Test(test::Options),
+    /// Install the runtime, the simulator and a configuration file for clang
+    Install(install::Options),
+    /// Write a folder of prebuilt tests for a GPU machine that has only the vendor's driver
+    Bundle(bundle::Options),
+}
+
+fn dispatch(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run(options) => return run::run(&options),
+        Command::Build => build::build()?,
+        Command::Test(options) => test::test(&options)?,
+        Command::Install(options) => install::install(&options)?,
+        Command::Bundle(options) => bundle::bundle(&options)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    dispatch(Command::parse()).unwrap_or_else(|error| {
+        xtask::say!("error: {error:#}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,29 @@
+//! `core::arch::amdgpu`, plus the intrinsics that it lacks. Empty on other targets.
+//!
+//! Only the runtime's own crate is turned into bitcode, so nothing here may have a body that is
+//! not `#[inline]`.
+
+#![no_std]
+#![cfg_attr(
+    target_arch = "amdgpu",
+    feature(stdarch_amdgpu, link_llvm_intrinsics),
+    allow(internal_features)
+)]
+
+#[cfg(target_arch = "amdgpu")]
+pub use core::arch::amdgpu::*;
+
+#[cfg(target_arch = "amdgpu")]
+unsafe extern "C" {
+    /// A counter of constant frequency. Unlike `s_memrealtime`, it exists on gfx11 too.
+    #[link_name = "llvm.readsteadycounter"]
+    pub safe fn steady_counter() -> u64;
+
+    /// The number of workgroups along x. Defined in `launch.ll`.
+    #[link_name = "amdgpu.workgroup.count.x"]
+    pub safe fn workgroup_count_x() -> u32;
+
+    /// The size of a workgroup along x. Defined in `launch.ll`.
+    #[link_name = "amdgpu.workgroup.size.x"]
+    pub safe fn workgroup_size_x() -> u32;
+}

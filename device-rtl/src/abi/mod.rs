@@ -1,0 +1,22 @@
+//! What LLVM 22's compilers and host library agree on with a device runtime.
+//!
+//! LLVM 23 reorders the environments and replaces the teams reduction. Only this module and
+//! `entry` know the version.
+
+mod environment;
+mod reduction;
+mod region;
+mod schedule;
+
+pub use environment::{
+    Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
+};
+pub use reduction::{BufferFn, InterWarpCopyFn, ReduceList, ShuffleFn, TeamRecords};
+pub use region::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
+pub use schedule::static_chunk;
+
+/// The most threads that a block can have.
+pub const MAX_THREADS: usize = 1024;
+
+/// The most warps that a block can have, at any width.
+pub const MAX_WARPS: usize = MAX_THREADS / 32;

@@ -1,0 +1,52 @@
+//! The callbacks through which a reduction's items can be moved and combined.
+//!
+//! The runtime never sees a type, an operator or an identity.
+
+use core::ffi::c_void;
+
+/// `(list, lane, delta, algorithm)`: fetches the items of the lane `delta` above.
+pub type ShuffleFn = unsafe extern "C" fn(*mut c_void, i16, i16, i16);
+
+/// `(list, warps)`: moves the items of lane 0 of each warp to the lanes of warp 0.
+pub type InterWarpCopyFn = unsafe extern "C" fn(*mut c_void, u32);
+
+/// `(buffer, record, list)`: copies or combines between a record and the list.
+pub type BufferFn = unsafe extern "C" fn(*mut c_void, u32, *mut c_void);
+
+/// The algorithm of `ShuffleFn` that combines if `lane` is even and `delta` is not zero.
+const COMBINE_IN_EVEN_LANES: i16 = 2;
+
+/// One thread's private copies of the items of a `reduction` clause.
+#[derive(Clone, Copy)]
+pub struct ReduceList {
+    pub items: *mut c_void,
+    pub shuffle: ShuffleFn,
+    pub inter_warp_copy: InterWarpCopyFn,
+}
+
+impl ReduceList {
+    /// Combines the items of the lane `delta` above into these. A `delta` of 0 changes nothing.
+    ///
+    /// # Safety
+    /// Every lane that the team has in this warp makes the call.
+    #[inline(always)]
+    pub unsafe fn absorb(self, delta: u32) {
+        // SAFETY: the callback was generated for these items, and its shuffles are matched.
+        unsafe { (self.shuffle)(self.items, 0, delta as i16, COMBINE_IN_EVEN_LANES) }
+    }
+}
+
+/// The launch's buffer for a teams reduction.
+#[derive(Clone, Copy)]
+pub struct TeamRecords {
+    pub buffer: *mut c_void,
+    pub count: u32,
+    /// Sets a record to the list.
+    pub store: BufferFn,
+    /// Combines the list into a record.
+    pub add_to: BufferFn,
+    /// Sets the list to a record.
+    pub load: BufferFn,
+    /// Combines a record into the list.
+    pub add_from: BufferFn,
+}

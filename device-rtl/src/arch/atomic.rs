@@ -1,0 +1,55 @@
+//! Relaxed atomics, and the fences that order them, at a chosen scope.
+//!
+//! Rust's atomics have system scope. The build narrows those in a function of the section
+//! `lanework.block` or `lanework.device` to that scope, and then inlines the function.
+//! Read-modify-writes carry no ordering of their own because LLVM 22 drops it on NVPTX.
+
+macro_rules! scope {
+    ($(#[$doc:meta])* $name:ident, $section:literal) => {
+        $(#[$doc])*
+        #[allow(dead_code, reason = "both scopes offer every operation")]
+        pub mod $name {
+            use core::intrinsics::{self, AtomicOrdering::*};
+
+            scope! { @in $section
+                fn load<T: Copy>(at: *const T) -> T { intrinsics::atomic_load::<T, { Relaxed }>(at) }
+                fn add<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xadd::<T, T, { Relaxed }>(at, n) }
+                fn and<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_and::<T, T, { Relaxed }>(at, n) }
+                fn or<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_or::<T, T, { Relaxed }>(at, n) }
+                fn xor<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xor::<T, T, { Relaxed }>(at, n) }
+            }
+            scope! { @fences $section acquire Acquire, release Release, fence SeqCst }
+        }
+    };
+    (@in $section:literal $(fn $name:ident<T: Copy>($($parameter:ident: $type:ty),*) -> T $body:block)*) => {$(
+        /// Returns the value that was there.
+        ///
+        /// # Safety
+        /// `at` points to an integer that only threads in this scope use, and only atomically.
+        #[inline(never)]
+        #[unsafe(link_section = $section)]
+        pub unsafe fn $name<T: Copy>($($parameter: $type),*) -> T {
+            // SAFETY: the caller's promise.
+            unsafe { $body }
+        }
+    )*};
+    (@fences $section:literal $($name:ident $ordering:ident),*) => {$(
+        #[inline(never)]
+        #[unsafe(link_section = $section)]
+        pub fn $name() {
+            // SAFETY: a fence has no precondition.
+            unsafe { intrinsics::atomic_fence::<{ $ordering }>() }
+        }
+    )*};
+}
+
+scope!(
+    /// Among the threads of one block.
+    block,
+    "lanework.block"
+);
+scope!(
+    /// Among all threads of the GPU.
+    device,
+    "lanework.device"
+);

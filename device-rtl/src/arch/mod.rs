@@ -1,0 +1,128 @@
+//! Everything that differs between GPUs. No other module names a vendor or an intrinsic.
+
+pub mod atomic;
+mod shared;
+
+#[cfg(target_arch = "amdgpu")]
+mod amdgcn;
+#[cfg(target_arch = "nvptx64")]
+mod nvptx;
+
+use core::ffi::CStr;
+
+#[cfg(target_arch = "amdgpu")]
+pub(crate) use amdgcn::{Amdgcn as Hardware, with_width, without_driver_heap};
+#[cfg(target_arch = "nvptx64")]
+pub(crate) use nvptx::{Nvptx as Hardware, with_width, without_driver_heap};
+pub(crate) use shared::{Shared, shared};
+
+use crate::lane_mask::{LaneMask, Width};
+
+/// The `malloc` and `free` of a driver.
+pub struct DriverHeap {
+    pub allocate: unsafe extern "C" fn(usize) -> *mut core::ffi::c_void,
+    pub free: unsafe extern "C" fn(*mut core::ffi::c_void),
+}
+
+/// What portable code may ask of a GPU. Grids and blocks have one dimension.
+///
+/// A barrier orders memory among the threads that it waits for. It never waits for a thread that
+/// has left the kernel.
+pub trait Gpu {
+    const DRIVER_HEAP: Option<DriverHeap>;
+
+    /// Returns the caller's place in its block.
+    fn thread() -> u32;
+    fn block_size() -> u32;
+    fn block() -> u32;
+    fn blocks() -> u32;
+
+    /// Reads the clock whose frequency is in the device environment.
+    fn clock() -> u64;
+
+    /// Lets other warps run for a moment, in a loop that waits for one of them.
+    fn pause();
+
+    /// Stops the kernel.
+    fn fail(message: &'static CStr) -> !;
+
+    /// Waits for the block. OpenMPOpt removes this barrier where it orders nothing.
+    ///
+    /// # Safety
+    /// Every thread of the block makes this very call.
+    unsafe fn sync_block_aligned();
+
+    /// Waits for the block.
+    ///
+    /// # Safety
+    /// Every warp of the block makes such a call, with all its live lanes at the same one.
+    unsafe fn sync_block();
+
+    /// Waits for the block's first `warps` warps. Returns false at once if the GPU cannot.
+    ///
+    /// # Safety
+    /// Every lane of those warps makes such a call.
+    unsafe fn try_sync_warps(warps: u32) -> bool;
+}
+
+/// What the lanes of a warp of width `W` can do together.
+///
+/// Each unsafe function needs the caller to be in `lanes`, and every live lane in it to make the
+/// same call with the same mask.
+#[expect(clippy::missing_safety_doc, reason = "the trait gives the one rule")]
+pub trait Warp<W: Width> {
+    /// Returns lanes that are executing this call together; the caller is one of them.
+    fn active_lanes() -> LaneMask<W>;
+
+    /// Returns those of `lanes` whose `vote` is true.
+    unsafe fn ballot(lanes: LaneMask<W>, vote: bool) -> LaneMask<W>;
+
+    /// Returns `word` as `source` holds it. The result is unspecified if that is not in `lanes`.
+    unsafe fn shuffle(lanes: LaneMask<W>, word: u32, source: u32) -> u32;
+
+    /// As `shuffle`, from the lane `delta` above the caller.
+    unsafe fn shuffle_down(lanes: LaneMask<W>, word: u32, delta: u32) -> u32;
+
+    /// Waits for `lanes`, and orders memory among them.
+    unsafe fn sync_lanes(lanes: LaneMask<W>);
+}
+
+/// Moves a 64-bit value with a shuffle of words.
+#[inline(always)]
+pub fn in_halves(value: u64, shuffle: impl Fn(u32) -> u32) -> u64 {
+    u64::from(shuffle(value as u32)) | u64::from(shuffle((value >> 32) as u32)) << 32
+}
+
+pub fn warp_size() -> u32 {
+    with_width!(W => W::LANES)
+}
+
+/// Returns the caller's place in its warp.
+pub fn lane() -> u32 {
+    Hardware::thread() & (warp_size() - 1)
+}
+
+/// Returns the place of the caller's warp in its block.
+pub fn warp() -> u32 {
+    Hardware::thread() >> warp_size().trailing_zeros()
+}
+
+/// Returns how many warps the first `threads` threads of a block are in.
+pub fn warps_for(threads: u32) -> u32 {
+    (threads + warp_size() - 1) >> warp_size().trailing_zeros()
+}
+
+/// Returns how many of the block's first `threads` threads are in the caller's warp.
+pub fn lanes_among(threads: u32) -> u32 {
+    let below = Hardware::thread() - lane();
+    threads.saturating_sub(below).min(warp_size())
+}
+
+/// Waits for the caller's warp.
+///
+/// # Safety
+/// Every live lane of the warp makes the call.
+pub unsafe fn sync_warp() {
+    // SAFETY: the caller's promise.
+    with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::all()) })
+}

@@ -1,0 +1,58 @@
+//! Statics of which each block has its own copy.
+
+use core::cell::UnsafeCell;
+use core::mem::MaybeUninit;
+
+/// A variable in shared memory. It starts as garbage in every block.
+#[repr(transparent)]
+pub struct Shared<T>(UnsafeCell<MaybeUninit<T>>);
+
+// SAFETY: every access is unsafe, and states what orders it.
+unsafe impl<T> Sync for Shared<T> {}
+
+impl<T> Shared<T> {
+    pub const fn uninit() -> Self {
+        Self(UnsafeCell::new(MaybeUninit::uninit()))
+    }
+
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.get().cast()
+    }
+
+    /// # Safety
+    /// A write happened before this, and none is concurrent.
+    pub unsafe fn get(&self) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.as_ptr().read() }
+    }
+
+    /// # Safety
+    /// No other access is concurrent.
+    pub unsafe fn set(&self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.as_ptr().write(value) }
+    }
+}
+
+impl<T, const N: usize> Shared<[T; N]> {
+    /// # Safety
+    /// `index` is below `N`.
+    pub unsafe fn at(&self, index: u32) -> &Shared<T> {
+        // SAFETY: the element exists, and `Shared` is transparent.
+        unsafe { &*self.as_ptr().cast::<Shared<T>>().add(index as usize) }
+    }
+}
+
+/// Declares statics in shared memory. The build moves the section to that address space.
+///
+/// Each has a symbol, so that files compiled without LTO end up with the same copy.
+macro_rules! shared {
+    ($($(#[$doc:meta])* static $name:ident: $type:ty;)*) => {$(
+        $(#[$doc])*
+        #[unsafe(link_section = "lanework.shared")]
+        #[unsafe(export_name = concat!("__lanework_", stringify!($name)))]
+        static $name: $crate::arch::Shared<$type> = $crate::arch::Shared::uninit();
+    )*};
+}
+
+pub(crate) use shared;

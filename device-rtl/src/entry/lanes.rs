@@ -1,0 +1,69 @@
+//! Operations across the lanes of a warp. In C a mask has 64 bits at either width.
+//!
+//! A function that takes `lanes` must be called by exactly those lanes, with the same mask.
+
+use crate::arch::{self, Hardware, Warp, in_halves, with_width};
+use crate::lane_mask::LaneMask;
+use crate::reduce::warp;
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_warp_active_thread_mask() -> u64 {
+    with_width!(W => <Hardware as Warp<W>>::active_lanes().to_wide())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_syncwarp(lanes: u64) {
+    with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(lanes)) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanework_lanes_below() -> u64 {
+    with_width!(W => LaneMask::<W>::below(arch::lane()).to_wide())
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanework_lanes_above() -> u64 {
+    with_width!(W => LaneMask::<W>::above(arch::lane()).to_wide())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_ballot(lanes: u64, vote: i32) -> u64 {
+    with_width!(W => unsafe { Hardware::ballot(LaneMask::<W>::from_wide(lanes), vote != 0) }.to_wide())
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_shuffle_32(lanes: u64, word: u32, source: u32) -> u32 {
+    with_width!(W => unsafe { Hardware::shuffle(LaneMask::<W>::from_wide(lanes), word, source) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_shuffle_64(lanes: u64, value: u64, source: u32) -> u64 {
+    in_halves(value, |word| unsafe { lanework_shuffle_32(lanes, word, source) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_shuffle_down_32(lanes: u64, word: u32, delta: u32) -> u32 {
+    with_width!(W => unsafe { Hardware::shuffle_down(LaneMask::<W>::from_wide(lanes), word, delta) })
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_shuffle_down_64(lanes: u64, value: u64, delta: u32) -> u64 {
+    in_halves(value, |word| unsafe { lanework_shuffle_down_32(lanes, word, delta) })
+}
+
+/// Returns the values of `lanes` combined, in the first of them; something unspecified elsewhere.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_reduce_64(
+    lanes: u64,
+    mut value: u64,
+    combine: extern "C" fn(u64, u64) -> u64,
+) -> u64 {
+    let mut absorb = |delta| {
+        let other = unsafe { lanework_shuffle_down_64(lanes, value, delta) };
+        if delta != 0 {
+            value = combine(value, other);
+        }
+    };
+    with_width!(W => unsafe { warp::any(LaneMask::<W>::from_wide(lanes), &mut absorb) });
+    value
+}

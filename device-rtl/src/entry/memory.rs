@@ -1,0 +1,48 @@
+//! Shared locals, and `malloc` where the driver has none.
+
+use core::ffi::c_void;
+
+use crate::memory::shared_stack;
+
+/// Not inlined until OpenMPOpt has had its chance to turn the call into a plain variable.
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub extern "C" fn __kmpc_alloc_shared(bytes: usize) -> *mut c_void {
+    shared_stack::push(bytes)
+}
+
+#[unsafe(no_mangle)]
+#[inline(never)]
+pub unsafe extern "C" fn __kmpc_free_shared(block: *mut c_void, bytes: usize) {
+    unsafe { shared_stack::pop(block, bytes) }
+}
+
+crate::arch::without_driver_heap! {
+    use crate::memory::heap;
+
+    /// The block's size is kept in front of it, in as many bytes as keep it aligned.
+    const HEADER: usize = 16;
+
+    #[unsafe(no_mangle)]
+    pub extern "C" fn malloc(bytes: usize) -> *mut c_void {
+        let bytes = bytes.saturating_add(HEADER);
+        let header = heap::allocate(bytes);
+        if header.is_null() {
+            return header;
+        }
+        unsafe {
+            header.cast::<usize>().write(bytes);
+            header.byte_add(HEADER)
+        }
+    }
+
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn free(block: *mut c_void) {
+        if !block.is_null() {
+            unsafe {
+                let header = block.byte_sub(HEADER);
+                heap::free(header, header.cast::<usize>().read());
+            }
+        }
+    }
+}

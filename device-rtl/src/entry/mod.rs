@@ -1,0 +1,17 @@
+//! The exported symbols. Each converts its arguments and calls into the runtime.
+//!
+//! The compiler is the caller, and its contract is the safety rule of every `__kmpc` function.
+//! OpenMPOpt knows these functions by name and exact type, and merges repeated calls of the
+//! queries, so the runtime itself never calls them, except in the worker loop.
+//!
+//! The thread id that most of them receive is ignored: the hardware knows it.
+
+#![expect(clippy::undocumented_unsafe_blocks, reason = "the module gives the one rule")]
+
+mod api;
+mod kernel;
+mod lanes;
+mod memory;
+mod parallel;
+mod reduce;
+mod workshare;

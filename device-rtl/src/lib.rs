@@ -1,0 +1,35 @@
+//! The OpenMP runtime that runs on the GPU. `docs/architecture.md` maps the code.
+//!
+//! A *lane* is a thread's place in its *warp*, a *block* is the hardware threads that share
+//! memory, a *team* is those of them that run a parallel region, and the *league* is all blocks.
+//!
+//! The host builds only the layouts and the pure logic, to test them.
+
+#![cfg_attr(not(test), no_std)]
+#![recursion_limit = "512"]
+#![cfg_attr(
+    any(target_arch = "nvptx64", target_arch = "amdgpu"),
+    feature(core_intrinsics),
+    allow(internal_features)
+)]
+#![cfg_attr(target_arch = "nvptx64", feature(stdarch_nvptx))]
+#![cfg_attr(target_arch = "amdgpu", feature(stdarch_amdgpu))]
+
+pub mod abi;
+pub mod lane_mask;
+pub mod logic;
+
+cfg_select! {
+    any(target_arch = "nvptx64", target_arch = "amdgpu") => {
+        mod arch;
+        mod entry;
+        mod kernel;
+        mod memory;
+        mod parallel;
+        mod reduce;
+        mod state;
+        mod sync;
+        mod workshare;
+    }
+    _ => {}
+}

@@ -1,0 +1,17 @@
+//! The runtime's arithmetic: safe code that touches no hardware, tested on the host.
+
+pub mod arena;
+pub mod chunk;
+pub mod depth;
+pub mod stack_slice;
+pub mod tree;
+
+/// The settings of every property test: the same cases in each run.
+#[cfg(test)]
+pub(crate) fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(22),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

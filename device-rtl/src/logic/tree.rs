@@ -1,0 +1,112 @@
+//! The shuffles that fold the values of a set of lanes into its first lane.
+//!
+//! In each step a lane absorbs the value of the lane `delta` above it; a `delta` of 0 sits the
+//! step out. The order depends on the set alone, so results repeat bit for bit.
+
+use crate::lane_mask::{LaneMask, Width};
+
+/// The steps for a full warp, the same in every lane.
+#[inline(always)]
+pub fn full<W: Width>() -> impl Iterator<Item = u32> {
+    (0..W::LANES.ilog2()).map(|step| W::LANES >> (step + 1))
+}
+
+/// The steps of `lane` when the lanes `0..count` hold values.
+#[inline(always)]
+pub fn contiguous(lane: u32, count: u32) -> impl Iterator<Item = u32> {
+    core::iter::successors(Some(1u32), |delta| Some(delta << 1))
+        .take_while(move |&delta| delta < count)
+        .map(move |delta| if lane + delta < count { delta } else { 0 })
+}
+
+/// One step for any set of `holders`: each of even rank absorbs the next one, and stays.
+/// Returns the `delta` of `lane`, and whether it is a holder in the next step.
+#[inline(always)]
+pub fn scattered<W: Width>(lane: u32, holders: LaneMask<W>) -> (u32, bool) {
+    let stays = holders.contains(lane) && holders.rank(lane).is_multiple_of(2);
+    let next = (holders & LaneMask::above(lane)).first().filter(|_| stays);
+    (next.map_or(0, |next| next - lane), stays)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::lane_mask::{Warp32, Warp64};
+
+    /// What each lane has absorbed, in order. `None` is a lane without a value, or a spoilt one.
+    struct Warp(Vec<Option<Vec<u32>>>);
+
+    impl Warp {
+        fn new<W: Width>(lanes: LaneMask<W>) -> Self {
+            Self(
+                (0..W::LANES)
+                    .map(|l| lanes.contains(l).then(|| vec![l]))
+                    .collect(),
+            )
+        }
+
+        fn step(&mut self, delta: impl Fn(u32) -> u32) {
+            for lane in 0..self.0.len() {
+                let source = lane + delta(lane as u32) as usize;
+                if source != lane {
+                    let theirs = self.0.get(source).cloned().flatten();
+                    self.0[lane] = self.0[lane]
+                        .take()
+                        .zip(theirs)
+                        .map(|(a, b)| [a, b].concat());
+                }
+            }
+        }
+    }
+
+    fn check_full_and_contiguous<W: Width>() {
+        let mut warp = Warp::new(LaneMask::<W>::all());
+        full::<W>().for_each(|delta| warp.step(|_| delta));
+        let mut total = warp.0[0].take().unwrap();
+        total.sort();
+        assert!(total.into_iter().eq(0..W::LANES));
+
+        for count in 1..=W::LANES {
+            let mut warp = Warp::new(LaneMask::<W>::lowest(count));
+            for step in 0..contiguous(0, count).count() {
+                warp.step(|lane| contiguous(lane, count).nth(step).unwrap());
+            }
+            assert_eq!(warp.0[0], Some((0..count).collect()));
+        }
+    }
+
+    fn check_scattered<W: Width>(bits: u64) {
+        let lanes = LaneMask::<W>::from_wide(bits);
+        let Some(first) = lanes.first() else { return };
+        let (mut warp, mut holders) = (Warp::new(lanes), lanes);
+        for _ in 0..lanes.count().next_power_of_two().ilog2() {
+            warp.step(|lane| scattered(lane, holders).0);
+            holders = (0..W::LANES)
+                .filter(|&lane| scattered(lane, holders).1)
+                .fold(LaneMask::NONE, |set, lane| set | LaneMask::only(lane));
+        }
+        assert_eq!(holders, LaneMask::only(first));
+        let expected = (0..W::LANES).filter(|&l| lanes.contains(l)).collect();
+        assert_eq!(warp.0[first as usize], Some(expected));
+    }
+
+    #[test]
+    fn lane_zero_absorbs_each_lane_once() {
+        check_full_and_contiguous::<Warp32>();
+        check_full_and_contiguous::<Warp64>();
+    }
+
+    proptest! {
+        #![proptest_config(crate::logic::seeded())]
+
+        #[test]
+        fn the_first_lane_absorbs_scattered_lanes_in_order(a: u64, b: u64, shift in 0..64u32) {
+            for bits in [a, a & b, a | b, a << shift] {
+                check_scattered::<Warp32>(bits);
+                check_scattered::<Warp64>(bits);
+            }
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Memory that other threads can reach, which a thread's own stack is not.
+
+pub mod heap;
+pub mod shared_stack;
+
+/// The unit of both allocators.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+struct Granule([u8; crate::logic::stack_slice::GRANULE]);
+
+/// Returns how many granules hold `bytes`. An empty block takes one, to have its own address.
+fn granules_for(bytes: usize) -> usize {
+    bytes.div_ceil(size_of::<Granule>()).max(1)
+}

@@ -1,0 +1,72 @@
+//! The data-sharing stack: local variables that other threads may see.
+//!
+//! Each thread pushes on its own slice of shared memory, with no atomics, and goes to the heap
+//! for what does not fit.
+
+use core::ffi::c_void;
+
+use super::{Granule, granules_for, heap};
+use crate::arch::{Gpu, Hardware, shared};
+use crate::logic::stack_slice::{GRANULES, OWNERS, Slice};
+use crate::state::launch;
+
+shared! {
+    static STACK: [Granule; GRANULES];
+    /// The granules in use in each slice.
+    static STACK_TOPS: [u8; OWNERS];
+}
+
+fn slice(is_initial: bool) -> Option<Slice> {
+    if is_initial {
+        Some(Slice::INITIAL)
+    } else {
+        Slice::of(Hardware::thread(), Hardware::block_size())
+    }
+}
+
+fn own_slice() -> Option<Slice> {
+    slice(Hardware::thread() == launch::mode().initial_thread())
+}
+
+/// # Safety
+/// Each thread that runs user code calls this at the kernel's start.
+pub unsafe fn init(is_initial: bool) {
+    if let Some(slice) = slice(is_initial) {
+        // SAFETY: only its owner touches a top.
+        unsafe { STACK_TOPS.at(slice.owner).set(0) }
+    }
+}
+
+/// Returns a block aligned to 16 bytes.
+pub fn push(bytes: usize) -> *mut c_void {
+    if let Some(slice) = own_slice() {
+        // SAFETY: only its owner touches a slice or its top, which `init` has set.
+        unsafe {
+            let top = STACK_TOPS.at(slice.owner);
+            let used = top.get();
+            let wanted = usize::from(used) + granules_for(bytes);
+            if wanted <= slice.length as usize {
+                top.set(wanted as u8);
+                return STACK.at(slice.start + u32::from(used)).as_ptr().cast();
+            }
+        }
+    }
+    let block = heap::allocate(bytes);
+    if block.is_null() {
+        Hardware::fail(c"the heap has no room for a shared variable: raise LIBOMPTARGET_HEAP_SIZE");
+    }
+    block
+}
+
+/// # Safety
+/// `block` is the latest of the caller's live blocks, and `push` returned it for as many `bytes`.
+pub unsafe fn pop(block: *mut c_void, bytes: usize) {
+    let granule = block.addr().wrapping_sub(STACK.as_ptr().addr()) / size_of::<Granule>();
+    // SAFETY: a block inside the stack is in the caller's slice, and any other is the heap's.
+    unsafe {
+        match own_slice().filter(|_| granule < GRANULES) {
+            Some(slice) => STACK_TOPS.at(slice.owner).set((granule as u32 - slice.start) as u8),
+            None => heap::free(block, bytes),
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Entering and leaving parallel regions.
+
+pub mod workers;
+
+use crate::abi::{MAX_ARGUMENTS, Region};
+use crate::arch::{self, Gpu, Hardware};
+use crate::state::launch::{self, Mode};
+use crate::state::level::{self, WarpLevel};
+use crate::state::{nesting, team};
+
+/// How the caller came into a region, which decides how it leaves.
+#[derive(Clone, Copy)]
+enum Way {
+    /// Alone, inside another region, from this depth.
+    Nested(u32),
+    /// As the main thread of a generic kernel, without the workers.
+    Main,
+    /// With its SPMD block, of which the region takes this many threads if not all.
+    Block(Option<u32>),
+}
+
+/// Returns the size of the largest team that the kernel can have.
+pub fn max_threads() -> u32 {
+    launch::mode().pool().max(1)
+}
+
+/// Runs `region` on a team of `wanted` threads, or on as many as there are.
+///
+/// # Safety
+/// `region` is the compiler's. At level 0 of an SPMD kernel the whole block makes the call.
+#[inline(always)]
+pub unsafe fn run(region: Region, wanted: Option<u32>) {
+    if region.count > MAX_ARGUMENTS {
+        Hardware::fail(c"a parallel region uses more than 128 variables: group some in a struct");
+    }
+    let narrowed = wanted.filter(|&wanted| wanted < max_threads());
+
+    // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
+    unsafe {
+        let way = if launch::may_nest() && !level::of_warp().is_empty() {
+            Way::Nested(nesting::enter())
+        } else if launch::mode() == Mode::Generic {
+            let size = narrowed.unwrap_or_else(max_threads);
+            if let Some(wrapper) = region.wrapper.filter(|_| size > 1) {
+                return workers::run(region, wrapper, size);
+            }
+            level::set(WarpLevel::IN_REGION);
+            Way::Main
+        } else {
+            enter_with_block(narrowed);
+            Way::Block(narrowed)
+        };
+
+        if !matches!(way, Way::Block(Some(size)) if Hardware::thread() >= size) {
+            region.run();
+        }
+
+        match way {
+            Way::Nested(outside) => nesting::leave(outside),
+            Way::Main => level::set(WarpLevel::empty()),
+            Way::Block(narrowed) => leave_with_block(narrowed),
+        }
+    }
+}
+
+/// Waits at the edge of an SPMD region, for no more threads than could tell.
+///
+/// Around the region of a combined construct, the compiler's code touches only private data.
+/// So there only the level needs protecting, and in a flat kernel its readers see to that.
+///
+/// # Safety
+/// The whole block makes the call.
+#[inline(always)]
+unsafe fn sync_at_edge(narrowed: Option<u32>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if launch::mode() == Mode::Converted || narrowed.is_some() {
+            Hardware::sync_block_aligned();
+        } else if launch::may_nest() {
+            arch::sync_warp();
+        }
+    }
+}
+
+/// # Safety
+/// The whole block makes the call, at level 0.
+#[inline(always)]
+unsafe fn enter_with_block(narrowed: Option<u32>) {
+    // SAFETY: after the wait, no lane of the warp reads the old state.
+    unsafe {
+        sync_at_edge(narrowed);
+        level::set(WarpLevel::in_team_of(narrowed.unwrap_or_else(Hardware::block_size)));
+        if let Some(size) = narrowed {
+            team::narrow(size);
+        }
+    }
+}
+
+/// # Safety
+/// The whole block makes the call, with what it gave to `enter_with_block`.
+#[inline(always)]
+unsafe fn leave_with_block(narrowed: Option<u32>) {
+    // SAFETY: after the wait, no lane of the warp reads the old state.
+    unsafe {
+        sync_at_edge(narrowed);
+        if narrowed.is_some() {
+            team::narrow(0);
+        }
+        // A flat kernel has not waited, and has no user statement after its region.
+        if !launch::is_flat_spmd() {
+            level::set(WarpLevel::empty());
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How the main thread of a generic kernel hands regions to its workers.
+//!
+//! For each region the whole block passes two barriers: one after the main thread has posted the
+//! work, and one after the team has done it. OpenMPOpt's own worker loops count on just that.
+
+use crate::abi::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
+use crate::arch::{Gpu, Hardware, shared};
+use crate::state::team;
+
+shared! {
+    /// `None` ends the workers. OpenMPOpt may pass a mere tag, which its own loop recognizes.
+    static WORK: Option<WrapperFn>;
+    /// A copy of the region's arguments, as workers cannot read the main thread's stack.
+    static ARGUMENTS: [Argument; MAX_ARGUMENTS];
+}
+
+/// Has the first `size` workers run `region`.
+///
+/// # Safety
+/// The main thread calls this, at level 0.
+#[inline(always)]
+pub unsafe fn run(region: Region, wrapper: WrapperFn, size: u32) {
+    // SAFETY: the workers touch none of this until the first barrier, or after the second.
+    unsafe {
+        region.copy_arguments(arguments());
+        team::set_workers(size);
+        WORK.set(Some(wrapper));
+        Hardware::sync_block();
+        Hardware::sync_block();
+    }
+}
+
+/// # Safety
+/// The main thread calls this, once, at level 0.
+pub unsafe fn dismiss() {
+    // SAFETY: as in `run`.
+    unsafe {
+        WORK.set(None);
+        Hardware::sync_block();
+    }
+}
+
+/// Returns the work that is posted, and whether the caller is in its team.
+///
+/// # Safety
+/// A worker calls this, between the two barriers.
+pub unsafe fn posted() -> (Option<WrapperFn>, bool) {
+    // SAFETY: the main thread wrote it before the first barrier.
+    let work = unsafe { WORK.get() };
+    let in_team = work.is_some() && team::partial_size() > Some(Hardware::thread());
+    (work, in_team)
+}
+
+pub fn arguments() -> *mut Argument {
+    ARGUMENTS.as_ptr().cast()
+}

@@ -1,0 +1,49 @@
+//! Reductions across the lanes of one warp.
+//!
+//! `absorb(delta)` shuffles the value of the lane `delta` above, and combines it into the
+//! caller's unless `delta` is 0. All lanes call it the same number of times.
+
+use crate::arch::{self, Hardware, Warp, with_width};
+use crate::lane_mask::{LaneMask, Width};
+use crate::logic::tree;
+
+/// Folds the values of the lanes `0..count` into lane 0. The other lanes' values are spoilt.
+#[inline(always)]
+pub fn lowest(count: u32, mut absorb: impl FnMut(u32)) {
+    if count == arch::warp_size() {
+        with_width!(W => for delta in tree::full::<W>() {
+            absorb(delta);
+        });
+    } else {
+        partial(count, absorb);
+    }
+}
+
+/// As `lowest`, in less code, for a `count` that seldom fills the warp.
+#[inline(always)]
+pub fn partial(count: u32, mut absorb: impl FnMut(u32)) {
+    for delta in tree::contiguous(arch::lane(), count) {
+        absorb(delta);
+    }
+}
+
+/// Folds the values of any set of `lanes` into the first. The other lanes' values are spoilt.
+///
+/// # Safety
+/// Exactly `lanes` make the call.
+#[inline(always)]
+pub unsafe fn any<W: Width>(lanes: LaneMask<W>, mut absorb: impl FnMut(u32))
+where
+    Hardware: Warp<W>,
+{
+    if lanes == LaneMask::lowest(lanes.count()) {
+        return lowest(lanes.count(), absorb);
+    }
+    let mut holders = lanes;
+    while holders.count() > 1 {
+        let (delta, stays) = tree::scattered(arch::lane(), holders);
+        absorb(delta);
+        // SAFETY: `holders` is the same in all of `lanes`, so they all come here.
+        holders = unsafe { Hardware::ballot(lanes, stays) };
+    }
+}

@@ -1,0 +1,87 @@
+//! Facts that stay the same for a whole launch.
+
+use crate::abi::{Configuration, ExecMode, LaunchEnvironment};
+use crate::arch::{self, Gpu, Hardware, shared};
+
+/// Who runs the code outside parallel regions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Mode {
+    /// One main thread, while the workers wait.
+    Generic,
+    /// Every thread, on private data. The code is the compiler's, for a combined construct.
+    Spmd,
+    /// Every thread, on shared data. The code is the user's, with OpenMPOpt's guards on its writes.
+    Converted,
+}
+
+impl Mode {
+    pub fn of(configuration: &Configuration) -> Self {
+        if !configuration.exec_mode.contains(ExecMode::SPMD) {
+            Self::Generic
+        } else if configuration.exec_mode.contains(ExecMode::GENERIC) {
+            Self::Converted
+        } else {
+            Self::Spmd
+        }
+    }
+
+    /// Returns the thread that stands for the block outside parallel regions.
+    ///
+    /// A main thread has the last warp to itself, so that it can pass barriers on its own.
+    pub fn initial_thread(self) -> u32 {
+        match self {
+            Self::Generic => (Hardware::block_size() - 1) & !(arch::warp_size() - 1),
+            Self::Spmd | Self::Converted => 0,
+        }
+    }
+
+    /// Returns how many threads can join a team. They are the block's first ones.
+    pub fn pool(self) -> u32 {
+        match self {
+            // OpenMPOpt builds this bound into its own worker loops.
+            Self::Generic => Hardware::block_size().saturating_sub(arch::warp_size()),
+            Self::Spmd | Self::Converted => Hardware::block_size(),
+        }
+    }
+}
+
+shared! {
+    static MODE: Mode;
+    static MAY_NEST: bool;
+    static LAUNCH: *mut LaunchEnvironment;
+}
+
+/// # Safety
+/// The initial thread calls this first, and other threads read nothing before a barrier.
+pub unsafe fn init(configuration: &Configuration, launch: *mut LaunchEnvironment) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        MODE.set(Mode::of(configuration));
+        MAY_NEST.set(configuration.may_use_nested_parallelism != 0);
+        LAUNCH.set(launch);
+    }
+}
+
+pub fn mode() -> Mode {
+    // SAFETY: constant after `init`.
+    unsafe { MODE.get() }
+}
+
+/// Returns false if OpenMPOpt has shown that no region is inside another.
+pub fn may_nest() -> bool {
+    // SAFETY: constant after `init`.
+    unsafe { MAY_NEST.get() }
+}
+
+/// Returns true if the kernel is one parallel region, entered once or once for each chunk of a
+/// `distribute` loop, with no region inside it.
+pub fn is_flat_spmd() -> bool {
+    mode() == Mode::Spmd && !may_nest()
+}
+
+/// Returns the launch's environment, which is valid only in a kernel with a teams reduction.
+pub fn environment() -> *mut LaunchEnvironment {
+    // SAFETY: constant after `init`.
+    unsafe { LAUNCH.get() }
+}

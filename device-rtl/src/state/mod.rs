@@ -1,0 +1,10 @@
+//! What a block remembers between calls.
+//!
+//! OpenMPOpt folds the loads of a shared variable, and then drops it, if a kernel stores only one
+//! value in it, or only zeros in an array. The state is laid out so that both hold in a kernel
+//! whose regions are flat and take the whole block. That is why each field is its own static.
+
+pub mod launch;
+pub mod level;
+pub mod nesting;
+pub mod team;

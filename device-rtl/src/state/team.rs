@@ -1,0 +1,88 @@
+//! The team of the outermost region: the block's first threads, numbered as in the hardware.
+
+use super::launch::{self, Mode};
+use super::{level, nesting};
+use crate::abi::MAX_WARPS;
+use crate::arch::{self, Gpu, Hardware, shared};
+use crate::lane_mask::{LaneMask, Width};
+use crate::logic::chunk::Member;
+
+shared! {
+    /// In SPMD kernels: for each warp, the team's size, or 0 if it is the block's.
+    static NARROWED_SIZES: [u16; MAX_WARPS];
+    /// In generic kernels: the number of workers in the team.
+    static WORKERS: u32;
+}
+
+/// Says that the team is only `size` threads of an SPMD block or, with 0, all of them.
+///
+/// # Safety
+/// No lane of the warp will still read or write the size that this one replaces.
+pub unsafe fn narrow(size: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { NARROWED_SIZES.at(arch::warp()).set(size as u16) }
+}
+
+/// # Safety
+/// The main thread calls this, while the workers wait.
+pub unsafe fn set_workers(size: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { WORKERS.set(size) }
+}
+
+/// Returns the size of the active team, unless it is the whole block.
+pub fn partial_size() -> Option<u32> {
+    if launch::mode() == Mode::Generic {
+        // SAFETY: only workers ask, after the barrier that follows `set_workers`.
+        return Some(unsafe { WORKERS.get() });
+    }
+    // SAFETY: the kernel's start set the entry, and the other lanes write only this value.
+    let size = unsafe { NARROWED_SIZES.at(arch::warp()).get() };
+    (size != 0).then_some(size.into())
+}
+
+/// Returns the active team's lanes in the caller's warp. It may name lanes past the block's end.
+pub fn lanes<W: Width>() -> LaneMask<W> {
+    partial_size().map_or(LaneMask::all(), |size| {
+        LaneMask::lowest(arch::lanes_among(size))
+    })
+}
+
+fn member_if(in_team: bool) -> Member {
+    if !in_team {
+        return Member::ALONE;
+    }
+    Member {
+        id: Hardware::thread(),
+        count: partial_size().unwrap_or_else(Hardware::block_size),
+    }
+}
+
+/// Returns the caller's place in the team at level 1.
+pub fn outermost() -> Member {
+    member_if(level::is_active())
+}
+
+/// Returns the caller's place in its innermost team.
+pub fn innermost() -> Member {
+    member_if(level::is_active() && !nesting::is_nested())
+}
+
+/// Returns true if a construct that the caller meets binds to the team at level 1, and not to the
+/// caller alone. A flat SPMD kernel has no construct outside its region, so it need not look.
+pub fn binds() -> bool {
+    launch::is_flat_spmd() || level::is_active() && !nesting::is_nested()
+}
+
+/// Returns the caller's place among the threads that share a construct with it.
+pub fn member() -> Member {
+    member_if(binds())
+}
+
+/// Returns the place of the caller's block in the league.
+pub fn in_league() -> Member {
+    Member {
+        id: Hardware::block(),
+        count: Hardware::blocks(),
+    }
+}

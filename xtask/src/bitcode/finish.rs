@@ -1,0 +1,197 @@
+//! Adds to rustc's IR what Rust cannot say.
+//!
+//! The input is the text that the pinned rustc prints, where each global, instruction and
+//! function header is one line. LLVM verifies the result, and `bitcode-tests` checks its meaning.
+
+use anyhow::{Context, Result, bail, ensure};
+use regex_lite::{Captures, Regex};
+
+/// How clang will link the bitcode.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Linking {
+    /// Once, into the whole program.
+    Whole,
+    /// Into each source file, which gets a private copy of everything that is not in `llvm.used`.
+    PerFile,
+}
+
+/// A function or global's name after the `@`.
+const NAME: &str = r#"(?:[\w.$]+|"[^"]*")"#;
+
+pub fn finish(ir: &str, linking: Linking) -> Result<String> {
+    let ir = narrow_atomics(ir)?;
+    let ir = set_attributes(&ir);
+    let ir = place_globals(&ir, linking)?;
+    if let Some(line) = ir
+        .lines()
+        .find(|line| line.contains(r#"section "lanework."#))
+    {
+        bail!("the finishing step does not understand this line:\n{line}");
+    }
+    Ok(ir)
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the patterns are valid")
+}
+
+/// Rewrites the lines for which `edit` returns something.
+fn edit_lines(ir: &str, mut edit: impl FnMut(&str) -> Option<String>) -> String {
+    ir.lines()
+        .map(|line| edit(line).unwrap_or_else(|| line.to_owned()) + "\n")
+        .collect()
+}
+
+/// Gives the atomics of each function in a scope's section that scope, and has it inlined.
+fn narrow_atomics(ir: &str) -> Result<String> {
+    let [block, device] = if ir.contains("target triple = \"nvptx64") {
+        ["block", "device"]
+    } else {
+        ["workgroup", "agent"]
+    };
+    let header = regex(r#"^(define .*) #\d+ section "lanework\.(block|device)" \{$"#);
+    let ordering = regex(r" (monotonic|acquire|release|acq_rel|seq_cst)\b");
+    let (mut scope, mut unscoped) = (None, None);
+    let ir = edit_lines(ir, |line| {
+        if line.starts_with("define ") {
+            let found = header.captures(line);
+            scope = found
+                .as_ref()
+                .map(|found| if &found[2] == "block" { block } else { device });
+            return found.map(|found| format!("{} alwaysinline nounwind {{", &found[1]));
+        }
+        let is_atomic = [
+            "fence ",
+            "atomicrmw ",
+            "cmpxchg ",
+            "load atomic ",
+            "store atomic ",
+        ]
+        .iter()
+        .any(|word| line.starts_with("  ") && line.contains(&format!(" {word}")));
+        if !is_atomic || line.contains("syncscope(") {
+            return None;
+        }
+        let Some(scope) = scope else {
+            unscoped = Some(line.to_owned());
+            return None;
+        };
+        Some(
+            ordering
+                .replace(line, format!(r#" syncscope("{scope}") $1"#))
+                .into_owned(),
+        )
+    });
+    ensure!(
+        unscoped.is_none(),
+        "an atomic has no scope; use `arch::atomic`: {unscoped:?}"
+    );
+    Ok(ir)
+}
+
+/// Makes functions convergent, inlinable into any kernel, and private to the device image.
+///
+/// LLVM drops `convergent` again from the functions that it can show not to need it.
+fn set_attributes(ir: &str) -> String {
+    let processor = regex(r#" "target-(cpu|features)"="[^"]*""#);
+    let function = regex(&format!(
+        r"^(define|declare) (.*@({NAME})\(.*\)(?: unnamed_addr)?)(.*)$"
+    ));
+    let indirect_call = regex(&format!(r"^(  .*\bcall [^@]*%{NAME}\(.*\))( #\d+)?$"));
+    let group = regex(r"^attributes (#\d+) = .*\bnoinline\b");
+    let groups = ir.lines().filter(|line| line.starts_with("attributes "));
+    let never_inlined: Vec<_> = groups.filter_map(|line| group.captures(line)).collect();
+
+    edit_lines(ir, |line| {
+        if line.starts_with("attributes ") {
+            return Some(processor.replace_all(line, "").into_owned());
+        }
+        if line.starts_with("  ") {
+            let call = line
+                .contains("call ")
+                .then(|| indirect_call.captures(line))??;
+            return Some(format!("{} convergent nounwind", &call[1]));
+        }
+        let found = line.starts_with("de").then(|| function.captures(line))??;
+        let (kind, head, name, tail) = (&found[1], &found[2], &found[3], &found[4]);
+        if name.starts_with("llvm.") {
+            return None;
+        }
+        if kind == "declare" {
+            // Otherwise OpenMPOpt assumes that `malloc` may call back and start a region.
+            return Some(format!("declare {head} nocallback{tail}"));
+        }
+        if head.starts_with("internal ") {
+            return Some(format!("define {head} convergent{tail}"));
+        }
+        // A program may bring its own C library, and then may not have ours inlined.
+        let is_libc = matches!(name, "malloc" | "free");
+        let is_kept = never_inlined
+            .iter()
+            .any(|g| tail.split(' ').any(|word| word == &g[1]));
+        let linkage = if is_libc { "weak hidden" } else { "hidden" };
+        let inlining = if is_libc || is_kept {
+            ""
+        } else {
+            " alwaysinline"
+        };
+        Some(format!(
+            "define {linkage} {head} convergent{inlining}{tail}"
+        ))
+    })
+}
+
+/// Moves the statics of the sections `lanework.shared` and `lanework.constant` to those memories.
+fn place_globals(ir: &str, linking: Linking) -> Result<String> {
+    let global = regex(&format!(
+        r#"^@({NAME}) = .*?global (.*) (?:undef|zeroinitializer), section "lanework\.(shared|constant)", (align \d+)$"#
+    ));
+    let (mut spaces, mut used) = (Vec::new(), Vec::new());
+    let ir = edit_lines(ir, |line| {
+        let found = line.starts_with('@').then(|| global.captures(line))??;
+        let (name, layout, align) = (&found[1], &found[2], &found[4]);
+        let is_shared = &found[3] == "shared";
+        let space = if is_shared { 3 } else { 4 };
+        let cast = format!("ptr addrspacecast (ptr addrspace({space}) @{name} to ptr)");
+        // The host writes the constants, so they must stay though nothing else does.
+        if !is_shared || linking == Linking::PerFile {
+            used.push(cast.clone());
+        }
+        spaces.push((name.to_owned(), cast));
+        Some(if is_shared {
+            format!("@{name} = weak hidden addrspace(3) global {layout} undef, {align}")
+        } else {
+            format!(
+                "@{name} = weak protected addrspace(4) externally_initialized global {layout} \
+                 zeroinitializer, {align}"
+            )
+        })
+    });
+    used.first()
+        .context("the runtime defines no device environment")?;
+
+    // On AMDGCN, rustc puts statics in global memory and casts each use.
+    let usage = regex(&format!(
+        r"addrspacecast \(ptr addrspace\(1\) @({NAME}) to ptr\)|@({NAME})"
+    ));
+    let mut ir = edit_lines(&ir, |line| {
+        let recast = |found: &Captures| {
+            let name = found
+                .get(1)
+                .or(found.get(2))
+                .map_or("", |name| name.as_str());
+            let moved = spaces.iter().find(|(moved, _)| moved == name);
+            moved
+                .map_or(&found[0], |(_, cast)| &cast["ptr ".len()..])
+                .to_owned()
+        };
+        (line.starts_with("  ") && line.contains('@'))
+            .then(|| usage.replace_all(line, recast).into_owned())
+    });
+    ir += &format!(
+        "@llvm.used = appending global [{} x ptr] [{}], section \"llvm.metadata\"\n",
+        used.len(),
+        used.join(", ")
+    );
+    Ok(ir)
+}

@@ -1,0 +1,127 @@
+//! From the runtime's Rust source to bitcode that clang can link.
+
+mod finish;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process::{Run, cargo};
+use crate::tools::{Llvm, rust_src};
+use crate::{Target, files, root, target_dir};
+use finish::Linking;
+
+/// Flags for every crate that is built for a GPU.
+const RUSTFLAGS: [&str; 4] = [
+    // Dependencies are only checked. Their inline functions are compiled with the runtime's crate.
+    "-Zalways-encode-mir",
+    // This pass copies calls, which would split the lanes that meet in a convergent one.
+    "-Zmir-enable-passes=-JumpThreading",
+    // LLVM must not touch the code before it is marked as convergent.
+    "-Cno-prepopulate-passes",
+    "-Ccodegen-units=1",
+];
+
+/// Returns a cargo command that works on the runtime, for a GPU.
+pub fn gpu_cargo(subcommand: &str, target: Target) -> Result<Command> {
+    let mut command = cargo(subcommand);
+    command
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src::library()?)
+        .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.join("\x1f"))
+        .env("CARGO_PROFILE_DEV_OPT_LEVEL", "3")
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .env("CARGO_PROFILE_DEV_DEBUG_ASSERTIONS", "false")
+        .env("CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "false")
+        .env("CARGO_INCREMENTAL", "0")
+        .args([
+            "--package",
+            "device-rtl",
+            "-Zbuild-std=core",
+            "-Zjson-target-spec",
+            "--target",
+        ])
+        .arg(target.spec())
+        .arg("--target-dir")
+        .arg(work_dir());
+    Ok(command)
+}
+
+fn work_dir() -> PathBuf {
+    target_dir().join("gpu")
+}
+
+/// Returns the archive that the device link takes, inside a kit.
+pub fn archive(kit: &Path, target: Target) -> PathBuf {
+    kit.join("lib").join(target.triple()).join("libompdevice.a")
+}
+
+/// Returns the file that clang links into each NVPTX source file without LTO, inside a kit.
+pub fn per_file_library(kit: &Path) -> PathBuf {
+    kit.join("lib/libomptarget-nvptx.bc")
+}
+
+/// Builds the runtime for `target` into a kit.
+pub fn build(llvm: &Llvm, target: Target, kit: &Path) -> Result<()> {
+    let ir = rust_ir(target)?;
+    let whole = work_dir().join(target.triple()).join("lanework.bc");
+    optimize(llvm, target, &finish::finish(&ir, Linking::Whole)?, &whole)?;
+    files::replace(&archive(kit, target), |new| {
+        llvm.tool("llvm-ar")
+            .arg("rcsD")
+            .arg(new)
+            .arg(&whole)
+            .read()
+            .map(drop)
+    })?;
+    if target == Target::Nvptx {
+        optimize(
+            llvm,
+            target,
+            &finish::finish(&ir, Linking::PerFile)?,
+            &per_file_library(kit),
+        )?;
+    }
+    Ok(())
+}
+
+/// Returns the runtime as rustc generates it, before any LLVM pass.
+fn rust_ir(target: Target) -> Result<String> {
+    // A new output name makes cargo run rustc, whatever it has cached.
+    fs::create_dir_all(work_dir())?;
+    let scratch = tempfile::tempdir_in(work_dir())?;
+    let output = scratch.path().join("device-rtl.ll");
+    gpu_cargo("rustc", target)?
+        .args(["--profile", "check", "--", "--emit"])
+        .arg(format!("llvm-ir={}", output.display()))
+        .show()?;
+    Ok(fs::read_to_string(output)?)
+}
+
+fn optimize(llvm: &Llvm, target: Target, ir: &str, output: &Path) -> Result<()> {
+    let folder = work_dir().join(target.triple());
+    let (finished, linked) = (folder.join("finished.ll"), folder.join("linked.bc"));
+    files::write(&finished, ir)?;
+    let mut link = llvm.tool("llvm-link");
+    link.current_dir(&folder)
+        .arg("finished.ll")
+        .arg("-o")
+        .arg(&linked);
+    if target == Target::Amdgcn {
+        link.args(["--only-needed", "--internalize"]);
+        link.arg(root().join("device-rtl/amdgpu-intrinsics/src/launch.ll"));
+    }
+    link.read()?;
+    files::replace(output, |new| {
+        // The pipeline for code that will be linked: no vectors, and no guess at the processor.
+        let mut opt = llvm.tool("opt");
+        opt.args([
+            "-passes=lto-pre-link<O2>",
+            "-vectorize-slp=false",
+            "-vectorize-loops=false",
+        ]);
+        opt.arg(&linked).arg("-o").arg(new).read().map(drop)
+    })
+}

@@ -1,0 +1,162 @@
+//! The host libraries that a machine with no LLVM needs to run an offloading program.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::files;
+use crate::process::Run;
+use crate::tools::Llvm;
+
+/// The parts of LLVM that libomptarget uses, but for its JIT compiler.
+const ARCHIVES: [&str; 17] = [
+    "Support",
+    "Object",
+    "BinaryFormat",
+    "TargetParser",
+    "Demangle",
+    "FrontendOffloading",
+    "ProfileData",
+    "Core",
+    "Remarks",
+    "BitstreamReader",
+    "BitReader",
+    "MC",
+    "MCParser",
+    "TextAPI",
+    "IRReader",
+    "AsmParser",
+    "ObjectYAML",
+];
+
+/// The C library's files. They must be the other machine's own.
+const SYSTEM: [&str; 5] = [
+    "libc.so",
+    "libm.so",
+    "libdl.so",
+    "libpthread.so",
+    "librt.so",
+];
+
+pub fn gather(llvm: &Llvm, lib: &Path) -> Result<()> {
+    llvm.require(&[("lib/libLLVMSupport.a", "llvm-22-dev")])?;
+    fs::create_dir_all(lib)?;
+    let omptarget = llvm.path("lib/libomptarget.so").canonicalize()?;
+    let installed = lib.join(omptarget.file_name().context("libomptarget has no name")?);
+    files::copy(&omptarget, &installed)?;
+    slim_llvm(llvm, &omptarget, lib)?;
+
+    let needed = Command::new("ldd")
+        .env("LD_LIBRARY_PATH", lib)
+        .arg(&installed)
+        .read()?;
+    for line in needed.lines() {
+        let Some((name, rest)) = line.trim().split_once(" => ") else {
+            continue;
+        };
+        let path = rest
+            .rsplit_once(" (")
+            .with_context(|| format!("{name} is missing"))?
+            .0;
+        if !SYSTEM.iter().any(|system| name.starts_with(system)) && !lib.join(name).exists() {
+            files::copy(path.as_ref(), &lib.join(name))?;
+        }
+    }
+    files::copy(&llvm.path("lib/libomp.so.5"), &lib.join("libomp.so.5"))?;
+    for driver in ["libcuda.so", "libhsa-runtime64.so"] {
+        forwarder(llvm, driver, &lib.join("drivers"))?;
+    }
+    Ok(())
+}
+
+/// Lists the symbols that `llvm-nm` prints with these arguments.
+fn symbols(llvm: &Llvm, flags: &[&str], files: &[impl AsRef<Path>]) -> Result<BTreeSet<String>> {
+    let mut nm = llvm.tool("llvm-nm");
+    nm.arg("--format=just-symbols")
+        .args(flags)
+        .args(files.iter().map(AsRef::as_ref));
+    Ok(nm.read()?.lines().map(str::to_owned).collect())
+}
+
+/// Links a libLLVM with only what libomptarget imports: 4 MiB, where the whole takes 140.
+fn slim_llvm(llvm: &Llvm, omptarget: &Path, lib: &Path) -> Result<()> {
+    let undefined = symbols(llvm, &["--dynamic", "--undefined-only"], &[omptarget])?;
+    let imports = undefined
+        .iter()
+        .filter_map(|symbol| symbol.split_once("@LLVM_"));
+    let (imports, versions): (Vec<_>, Vec<_>) = imports.unzip();
+    let Some(version) = versions.first() else {
+        return Ok(());
+    };
+    let archives = ARCHIVES.map(|name| llvm.path(&format!("lib/libLLVM{name}.a")));
+    let defined = symbols(llvm, &["--defined-only", "--extern-only"], &archives)?;
+
+    let mut stubs = include_str!("../../../assets/llvm-stubs.cpp").to_owned();
+    for (index, symbol) in imports
+        .iter()
+        .filter(|s| !defined.contains(**s))
+        .enumerate()
+    {
+        if !stubs.contains(symbol) && !symbol.contains("prettifyFunctionName") {
+            stubs += &format!("ABSENT(absent_{index}, \"{symbol}\")\n");
+        }
+    }
+    let scratch = tempfile::tempdir()?;
+    let exports = format!(
+        "LLVM_{version} {{ global: {}; local: *; }};\n",
+        imports.join("; ")
+    );
+    fs::write(scratch.path().join("stubs.cpp"), stubs)?;
+    fs::write(scratch.path().join("exports"), exports)?;
+
+    let name = format!("libLLVM.so.{version}");
+    let mut link = llvm.tool("clang");
+    link.current_dir(scratch.path())
+        .args([
+            "--driver-mode=g++",
+            "-Wall",
+            "-Werror",
+            "-O1",
+            "-shared",
+            "-fPIC",
+            "-s",
+        ])
+        .args([
+            "-fuse-ld=lld",
+            "-Wl,--gc-sections,--version-script=exports,-z,defs",
+            "stubs.cpp",
+        ])
+        .arg(format!("-Wl,-soname,{name}"))
+        .args(imports.iter().flat_map(|symbol| ["-u", symbol]))
+        .args(archives)
+        .args(["-l:libz.so.1", "-l:libzstd.so.1", "-o"])
+        .arg(lib.join(name));
+    link.read().map(drop)
+}
+
+/// Makes an empty `driver` that depends on `driver.1`, and so passes look-ups on to it.
+///
+/// libomptarget opens the name without a version, which only a development package provides.
+fn forwarder(llvm: &Llvm, driver: &str, folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let scratch = tempfile::tempdir()?;
+    let versioned = scratch.path().join("versioned.so");
+    let empty_library = |output: &Path| {
+        let mut clang = llvm.tool("clang");
+        clang
+            .args(["-shared", "-nostdlib", "-xc", "/dev/null", "-xnone", "-o"])
+            .arg(output);
+        clang
+    };
+    empty_library(&versioned)
+        .arg(format!("-Wl,-soname,{driver}.1"))
+        .read()?;
+    empty_library(&folder.join(driver))
+        .arg("-Wl,--no-as-needed")
+        .arg(versioned)
+        .read()
+        .map(drop)
+}

@@ -1,0 +1,7 @@
+//! One module for each command.
+
+pub mod build;
+pub mod bundle;
+pub mod install;
+pub mod run;
+pub mod test;

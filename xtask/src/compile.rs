@@ -1,0 +1,49 @@
+//! The command that builds a user's program.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use crate::{Arch, Kit};
+
+impl Kit {
+    /// Returns the command that compiles and links `sources` into `program`.
+    ///
+    /// The defaults are `-O2` and LTO. `flags` come after them, and so override them.
+    pub fn compile(
+        &self,
+        arch: Arch,
+        sources: &[impl AsRef<Path>],
+        flags: &[impl AsRef<OsStr>],
+        program: &Path,
+    ) -> Command {
+        let triple = arch.target.triple();
+        let mut clang = self.llvm.tool("clang");
+        clang
+            .arg("--config")
+            .arg(self.config())
+            .args(["-O2", "-fopenmp"]);
+        clang.arg(format!("-fopenmp-targets={triple}"));
+        clang
+            .arg(format!("-Xopenmp-target={triple}"))
+            .arg(format!("-march={arch}"));
+        clang
+            .args(sources.iter().map(AsRef::as_ref))
+            .args(flags)
+            .arg("-lm");
+        // clang picks each file's language by its name, but links C++ only if called as clang++.
+        if sources.iter().any(|source| is_cpp(source.as_ref())) {
+            clang.arg("-lstdc++");
+        }
+        clang.arg("-o").arg(program);
+        clang
+    }
+}
+
+fn is_cpp(source: &Path) -> bool {
+    let extension = source.extension().and_then(OsStr::to_str);
+    matches!(
+        extension,
+        Some("cpp" | "cc" | "cxx" | "c++" | "cp" | "C" | "CPP" | "CC" | "CXX")
+    )
+}

@@ -1,0 +1,71 @@
+//! Where a program runs: on a GPU of this machine, or on the simulator. Never on the host.
+
+use std::fmt;
+use std::path::Path;
+use std::process::Command;
+
+use crate::process::Run;
+use crate::{Arch, Kit};
+
+/// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimized code.
+const STACK_SIZE: &str = "16384";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Device {
+    Gpu(Arch),
+    Simulator { arch: Arch, seed: Option<u64> },
+}
+
+impl Device {
+    pub fn arch(self) -> Arch {
+        match self {
+            Self::Gpu(arch) | Self::Simulator { arch, .. } => arch,
+        }
+    }
+
+    /// Returns the command that runs `program` here.
+    pub fn command(self, kit: &Kit, program: &Path) -> Command {
+        match self {
+            Self::Gpu(_) => {
+                let mut command = Command::new(program);
+                command.env("OMP_TARGET_OFFLOAD", "MANDATORY");
+                if std::env::var_os("LIBOMPTARGET_STACK_SIZE").is_none() {
+                    command.env("LIBOMPTARGET_STACK_SIZE", STACK_SIZE);
+                }
+                command
+            }
+            Self::Simulator { arch, seed } => {
+                let mut command = Command::new(kit.simulator());
+                command.args(["--arch", arch.name]);
+                command
+                    .args(seed.map(|seed| format!("--seed={seed}")))
+                    .arg(program);
+                command
+            }
+        }
+    }
+
+    /// Returns the architectures of this machine's GPUs, each once, if the runtime serves them.
+    pub fn gpus(llvm: &crate::tools::Llvm) -> Vec<Arch> {
+        // The tool fails where there is no driver.
+        let listed = llvm.tool("offload-arch").read().unwrap_or_default();
+        let mut found = Vec::new();
+        for name in listed.lines().filter_map(|line| line.split(':').next()) {
+            match name.parse() {
+                Ok(arch) if found.contains(&arch) => {}
+                Ok(arch) => found.push(arch),
+                Err(_) => crate::say!("ignoring the {name} GPU, which Lanework does not support"),
+            }
+        }
+        found
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Gpu(arch) => write!(f, "the {arch} GPU"),
+            Self::Simulator { arch, .. } => write!(f, "the {arch} simulator"),
+        }
+    }
+}

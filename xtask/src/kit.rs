@@ -1,0 +1,155 @@
+//! The folder that holds everything a program is built and simulated with.
+//!
+//! The build keeps one under `target`, with links to the vendors' files. An installation is a
+//! copy of it.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::process::{Run, cargo};
+use crate::tools::cuda::Cuda;
+use crate::tools::{Llvm, rocm};
+use crate::{Target, bitcode, files, root, say, target_dir};
+
+/// Each package of the simulator, the file that cargo makes of it, and that file's folder here.
+const SIMULATOR: &[(&str, &str, &str)] = &[
+    ("lanework-sim", "lanework-sim", "bin"),
+    ("lanework-cuda", "libcuda.so", "lib/sim/cuda"),
+    ("lanework-hsa", "libhsa_runtime64.so", "lib/sim/hsa"),
+];
+
+/// The newest CUDA release that clang 22 takes without a warning. Later ones accept its PTX.
+const NEWEST_KNOWN_CUDA: u32 = 12090;
+
+pub struct Kit {
+    pub dir: PathBuf,
+    pub llvm: Llvm,
+}
+
+impl Kit {
+    /// Brings the kit up to date for `targets`, installing the tools that are missing.
+    pub fn prepare(targets: &[Target]) -> Result<Self> {
+        let _lock = lock()?;
+        let kit = Self {
+            dir: target_dir().join("lanework"),
+            llvm: Llvm::find()?,
+        };
+        files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
+        for &target in targets {
+            match target {
+                Target::Nvptx => kit.link_cuda(&Cuda::find()?)?,
+                Target::Amdgcn => files::link(&rocm::libraries()?, &kit.dir.join("vendor/rocm"))?,
+            }
+            kit.build_runtime(target)?;
+        }
+        Ok(kit)
+    }
+
+    /// Brings the kit up to date for both targets, with the simulator.
+    pub fn complete() -> Result<Self> {
+        let kit = Self::prepare(&Target::ALL)?;
+        kit.build_simulator()?;
+        Ok(kit)
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.dir.join("clang.cfg")
+    }
+
+    pub fn simulator(&self) -> PathBuf {
+        self.dir.join("bin/lanework-sim")
+    }
+
+    pub fn ptxas(&self) -> PathBuf {
+        self.dir.join("vendor/cuda/libexec/ptxas")
+    }
+
+    /// Lays out the least that clang recognizes as a CUDA toolkit.
+    fn link_cuda(&self, cuda: &Cuda) -> Result<()> {
+        let tree = self.dir.join("vendor/cuda");
+        files::link(&cuda.ptxas, &self.ptxas())?;
+        files::write_script(&tree.join("bin/ptxas"), include_str!("../assets/ptxas"))?;
+        files::link(&cuda.nvlink, &tree.join("bin/nvlink"))?;
+        files::link(
+            &cuda.libdevice,
+            &tree.join("nvvm/libdevice/libdevice.10.bc"),
+        )?;
+        let version = cuda.version()?.min(NEWEST_KNOWN_CUDA);
+        files::write(
+            &tree.join("include/cuda.h"),
+            &format!("#define CUDA_VERSION {version}\n"),
+        )?;
+        Ok(fs::create_dir_all(tree.join("lib64"))?)
+    }
+
+    fn build_runtime(&self, target: Target) -> Result<()> {
+        let inputs = ["device-rtl", "target-specs", "xtask/src/bitcode"];
+        let mut outputs = vec![bitcode::archive(&self.dir, target)];
+        outputs.extend((target == Target::Nvptx).then(|| bitcode::per_file_library(&self.dir)));
+        when_changed(target.triple(), &inputs, &outputs, || {
+            say!("building the runtime for {}", target.triple());
+            bitcode::build(&self.llvm, target, &self.dir)
+        })
+    }
+
+    /// Brings the kit's simulator up to date.
+    pub fn build_simulator(&self) -> Result<()> {
+        let _lock = lock()?;
+        // A library's name has the hyphens that a crate's cannot.
+        let place = |&(_, file, folder): &(&str, &str, &str)| {
+            self.dir.join(folder).join(file.replace('_', "-"))
+        };
+        let locked = fs::read_to_string(root().join("Cargo.lock"))?;
+        let mut parts = SIMULATOR.to_vec();
+        parts.retain(|part| locked.contains(&format!("\"{}\"", part.0)));
+        if parts.is_empty() {
+            return Ok(());
+        }
+        let outputs: Vec<_> = parts.iter().map(place).collect();
+        when_changed("simulator", &["simulator"], &outputs, || {
+            say!("building the simulator");
+            let mut build = cargo("build");
+            build.arg("--release").arg("--target-dir").arg(target_dir());
+            build
+                .args(
+                    parts
+                        .iter()
+                        .flat_map(|(package, ..)| ["--package", package]),
+                )
+                .show()?;
+            let built = target_dir().join("release");
+            parts
+                .iter()
+                .try_for_each(|part| files::copy(&built.join(part.1), &place(part)))
+        })
+    }
+}
+
+/// Keeps other processes from building until it is dropped.
+fn lock() -> Result<File> {
+    fs::create_dir_all(target_dir())?;
+    let file = File::create(target_dir().join("lanework.lock"))?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn when_changed(
+    name: &str,
+    sources: &[&str],
+    outputs: &[PathBuf],
+    build: impl FnOnce() -> Result<()>,
+) -> Result<()> {
+    let inputs = sources
+        .iter()
+        .chain(&["Cargo.toml", "Cargo.lock"])
+        .map(Path::new);
+    let inputs: Vec<_> = inputs.map(|input| root().join(input)).collect();
+    files::when_changed(
+        &target_dir().join("stamps").join(name),
+        &inputs,
+        outputs,
+        build,
+    )
+}

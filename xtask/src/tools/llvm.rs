@@ -1,0 +1,146 @@
+//! clang 22, with the LLVM tools and host libraries of the same installation.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::process::Run;
+use crate::say;
+
+const MAJOR: u32 = 22;
+
+/// A file of the installation, and the Debian package that holds it.
+type Part = (&'static str, &'static str);
+
+const PARTS: [Part; 6] = [
+    ("bin/clang", "clang-22"),
+    ("bin/clang-linker-wrapper", "clang-tools-22"),
+    ("bin/ld.lld", "lld-22"),
+    ("bin/opt", "llvm-22"),
+    ("lib/libomp.so", "libomp-22-dev"),
+    ("lib/libomptarget.so", "liboffload-22-dev"),
+];
+
+pub struct Llvm {
+    prefix: PathBuf,
+}
+
+impl Llvm {
+    pub fn find() -> Result<Self> {
+        let clang = match std::env::var_os("LANEWORK_CLANG") {
+            Some(name) => which::which(&name).with_context(|| {
+                format!("LANEWORK_CLANG is {name:?}, which is no program: correct it or unset it")
+            })?,
+            None => default_clang()?,
+        };
+        check_version(&clang)?;
+        // The program may be a link or a wrapper, so ask it where `lib/clang/22` is.
+        let resources = Command::new(&clang).arg("-print-resource-dir").read()?;
+        let prefix = Path::new(resources.trim_end()).ancestors().nth(3);
+        let llvm = Self {
+            prefix: prefix.context("clang gave no resource folder")?.to_owned(),
+        };
+        llvm.require(&PARTS)?;
+        Ok(llvm)
+    }
+
+    /// Makes sure that the installation has these parts.
+    pub fn require(&self, parts: &[Part]) -> Result<()> {
+        let missing = || parts.iter().filter(|(file, _)| !self.path(file).exists());
+        let Some((file, _)) = missing().next() else {
+            return Ok(());
+        };
+        let packages: Vec<_> = missing().map(|(_, package)| *package).collect();
+        let problem = || {
+            let (file, packages) = (self.path(file), packages.join(" "));
+            format!(
+                "{} is missing: install it (on Debian: {packages})",
+                file.display()
+            )
+        };
+        ensure!(self.prefix == Path::new("/usr/lib/llvm-22"), problem());
+        apt_install(&packages).with_context(problem)?;
+        ensure!(missing().next().is_none(), problem());
+        Ok(())
+    }
+
+    /// Returns the path of a file in the installation.
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.prefix.join(file)
+    }
+
+    /// Returns a command that runs one of the installation's programs.
+    pub fn tool(&self, name: &str) -> Command {
+        Command::new(self.path("bin").join(name))
+    }
+}
+
+fn default_clang() -> Result<PathBuf> {
+    let mut problem = "clang 22 is missing".to_owned();
+    for clang in ["clang-22", "clang"]
+        .into_iter()
+        .filter_map(|name| which::which(name).ok())
+    {
+        match check_version(&clang) {
+            Ok(()) => return Ok(clang),
+            Err(error) => problem = error.to_string(),
+        }
+    }
+    let packages = PARTS.map(|(_, package)| package);
+    apt_install(&packages).with_context(|| {
+        format!(
+            "{problem}\ninstall LLVM 22 with its offload library (on Debian: {}), \
+             and put clang-22 on PATH or name it in LANEWORK_CLANG",
+            packages.join(" ")
+        )
+    })?;
+    Ok(which::which("clang-22")?)
+}
+
+fn check_version(clang: &Path) -> Result<()> {
+    let version = Command::new(clang).arg("-dumpversion").read()?;
+    let (clang, version) = (clang.display(), version.trim());
+    let major: u32 = version
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .parse()
+        .with_context(|| {
+            format!("{clang} does not seem to be clang: set LANEWORK_CLANG to clang {MAJOR}")
+        })?;
+    let reason = if major < MAJOR {
+        "is older than the runtime's bitcode and cannot read it"
+    } else {
+        "calls the runtime in another way"
+    };
+    ensure!(
+        major == MAJOR,
+        "{clang} is version {version}, which {reason}: set LANEWORK_CLANG to clang {MAJOR}"
+    );
+    Ok(())
+}
+
+fn apt_install(packages: &[&str]) -> Result<()> {
+    let apt = which::which("apt-get").context("this machine has no apt-get")?;
+    let is_root = std::fs::metadata("/proc/self")?.uid() == 0;
+    say!(
+        "installing {} with {}apt-get",
+        packages.join(" "),
+        if is_root { "" } else { "sudo " }
+    );
+    let apt = || {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.arg("DEBIAN_FRONTEND=noninteractive").arg(&apt);
+        command
+    };
+    // One unreachable source fails the update, though the others may have what we need.
+    if let Err(error) = apt().arg("update").show() {
+        say!("warning: {error}");
+    }
+    apt()
+        .args(["install", "--yes", "--no-install-recommends"])
+        .args(packages)
+        .show()
+}

@@ -1,0 +1,30 @@
+//! Finds the tools that the build needs, and installs those that are missing.
+
+mod conda;
+pub mod cuda;
+mod llvm;
+pub mod rocm;
+pub mod rust_src;
+
+use std::path::{Path, PathBuf};
+
+pub use llvm::Llvm;
+
+/// Returns the folder in which the tool `name` is kept if we install it.
+fn home(name: &str) -> PathBuf {
+    crate::target_dir().join("tools").join(name)
+}
+
+/// Returns the folder that an environment variable names.
+fn chosen_by(variable: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(variable).filter(|value| !value.is_empty())?;
+    std::path::absolute(value).ok()
+}
+
+/// Returns the first of `places` under `root` that holds `file`.
+fn place_of(file: &str, root: &Path, places: &[&str]) -> Option<PathBuf> {
+    places
+        .iter()
+        .map(|place| root.join(place))
+        .find(|place| place.join(file).is_file())
+}
