@@ -24,10 +24,10 @@ pub enum Role {
 pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironment) -> Role {
     let (mode, thread) = (Mode::of(configuration), Hardware::thread());
     let is_initial = thread == mode.initial_thread();
-    if !is_initial && thread >= mode.pool() {
+    let is_worker = mode == Mode::Generic && !is_initial;
+    if is_worker && thread >= mode.pool() {
         return Role::Spare;
     }
-    let is_worker = mode == Mode::Generic && !is_initial;
 
     // SAFETY: nothing reads the state before the barrier below or, for workers, before the one
     // that starts their first region.
@@ -37,7 +37,11 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
             sync::init();
         }
         // Workers run user code only in active regions, so their level never changes.
-        level::set(if is_worker { WarpLevel::all() } else { WarpLevel::empty() });
+        level::set(if is_worker {
+            WarpLevel::all()
+        } else {
+            WarpLevel::empty()
+        });
         if configuration.may_use_nested_parallelism != 0 {
             nesting::init();
         }
@@ -47,7 +51,11 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
             Hardware::sync_block_aligned();
         }
     }
-    if is_worker { Role::Worker } else { Role::RunsKernel }
+    if is_worker {
+        Role::Worker
+    } else {
+        Role::RunsKernel
+    }
 }
 
 /// # Safety

@@ -7,11 +7,7 @@
 
 #![cfg_attr(not(test), no_std)]
 #![recursion_limit = "512"]
-#![cfg_attr(
-    any(target_arch = "nvptx64", target_arch = "amdgpu"),
-    feature(core_intrinsics),
-    allow(internal_features)
-)]
+#![cfg_attr(gpu, feature(core_intrinsics), allow(internal_features))]
 #![cfg_attr(target_arch = "nvptx64", feature(stdarch_nvptx))]
 #![cfg_attr(target_arch = "amdgpu", feature(stdarch_amdgpu))]
 
@@ -19,17 +15,21 @@ pub mod abi;
 pub mod lane_mask;
 pub mod logic;
 
-cfg_select! {
-    any(target_arch = "nvptx64", target_arch = "amdgpu") => {
-        mod arch;
-        mod entry;
-        mod kernel;
-        mod memory;
-        mod parallel;
-        mod reduce;
-        mod state;
-        mod sync;
-        mod workshare;
-    }
-    _ => {}
-}
+#[cfg(gpu)]
+mod arch;
+#[cfg(gpu)]
+mod entry;
+#[cfg(gpu)]
+mod kernel;
+#[cfg(gpu)]
+mod memory;
+#[cfg(gpu)]
+mod parallel;
+#[cfg(gpu)]
+mod reduce;
+#[cfg(gpu)]
+mod state;
+#[cfg(gpu)]
+mod sync;
+#[cfg(gpu)]
+mod workshare;

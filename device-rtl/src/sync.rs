@@ -60,7 +60,11 @@ unsafe fn sync_first(threads: u32) {
 /// One lane of each of the block's first `warps` warps makes the call.
 unsafe fn meet(warps: u32) {
     // The weights add up to `GENERATION`, so the last arrival flips that bit and resets the count.
-    let weight = if arch::warp() == 0 { GENERATION + 1 - warps } else { 1 };
+    let weight = if arch::warp() == 0 {
+        GENERATION + 1 - warps
+    } else {
+        1
+    };
     // Each warp's release pairs with the others' acquires, through the counter.
     atomic::block::release();
     // SAFETY: after `init`, the counter is only accessed here.

@@ -14,13 +14,23 @@ use crate::state::{level, team};
 static mut __omp_rtl_device_environment: MaybeUninit<DeviceEnvironment> = MaybeUninit::zeroed();
 
 fn device() -> DeviceEnvironment {
-    unsafe { (&raw const __omp_rtl_device_environment).read().assume_init() }
+    unsafe {
+        (&raw const __omp_rtl_device_environment)
+            .read()
+            .assume_init()
+    }
 }
 
 /// Returns the place of the caller's ancestor at `depth`, if the caller is that deep.
 fn ancestor(depth: i32) -> Option<Member> {
     let exists = depth as u32 <= level::level();
-    exists.then(|| if depth == 1 { team::outermost() } else { Member::ALONE })
+    exists.then(|| {
+        if depth == 1 {
+            team::outermost()
+        } else {
+            Member::ALONE
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! Kernel start and end, and what OpenMPOpt builds its own worker loops and guards from.
 //!
 //! The pass may add calls to these at link time, when only what is reachable has survived. The
-//! worker loop here keeps them reachable, and `inline(never)` keeps them whole until the pass has
+//! worker loop here keeps them reachable, and `noinline` keeps them whole until the pass has
 //! seen them, which then removes the attribute.
 
 use crate::abi::{Ident, KernelEnvironment, LaunchEnvironment, WrapperFn};
@@ -55,6 +55,7 @@ pub unsafe extern "C" fn __kmpc_target_deinit() {
 
 /// Stores the posted work, and returns true if the caller is to run it.
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn __kmpc_kernel_parallel(work: &mut Option<WrapperFn>) -> bool {
     let in_team;
@@ -64,10 +65,12 @@ pub unsafe extern "C" fn __kmpc_kernel_parallel(work: &mut Option<WrapperFn>) ->
 
 /// A worker keeps no state of the region that it has run.
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_kernel_end_parallel() {}
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn __kmpc_barrier_simple_generic(_location: *const Ident, _thread: i32) {
     unsafe { Hardware::sync_block() }
@@ -76,24 +79,28 @@ pub unsafe extern "C" fn __kmpc_barrier_simple_generic(_location: *const Ident, 
 /// Ends a guard around a write by thread 0. It is not aligned: only the thread that holds the
 /// result of a teams reduction comes to the guard around writing it back.
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn __kmpc_barrier_simple_spmd(_location: *const Ident, _thread: i32) {
     unsafe { Hardware::sync_block() }
 }
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
     Hardware::thread()
 }
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_get_hardware_num_threads_in_block() -> u32 {
     Hardware::block_size()
 }
 
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_get_warp_size() -> u32 {
     arch::warp_size()

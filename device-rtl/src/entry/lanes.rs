@@ -38,7 +38,9 @@ pub unsafe extern "C" fn lanework_shuffle_32(lanes: u64, word: u32, source: u32)
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanework_shuffle_64(lanes: u64, value: u64, source: u32) -> u64 {
-    in_halves(value, |word| unsafe { lanework_shuffle_32(lanes, word, source) })
+    in_halves(value, |word| unsafe {
+        lanework_shuffle_32(lanes, word, source)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -48,7 +50,9 @@ pub unsafe extern "C" fn lanework_shuffle_down_32(lanes: u64, word: u32, delta: 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanework_shuffle_down_64(lanes: u64, value: u64, delta: u32) -> u64 {
-    in_halves(value, |word| unsafe { lanework_shuffle_down_32(lanes, word, delta) })
+    in_halves(value, |word| unsafe {
+        lanework_shuffle_down_32(lanes, word, delta)
+    })
 }
 
 /// Returns the values of `lanes` combined, in the first of them; something unspecified elsewhere.

@@ -6,7 +6,10 @@
 //!
 //! The thread id that most of them receive is ignored: the hardware knows it.
 
-#![expect(clippy::undocumented_unsafe_blocks, reason = "the module gives the one rule")]
+#![expect(
+    clippy::undocumented_unsafe_blocks,
+    reason = "the module gives the one rule"
+)]
 
 mod api;
 mod kernel;

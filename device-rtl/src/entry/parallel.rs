@@ -27,8 +27,31 @@ pub unsafe extern "C" fn __kmpc_parallel_60(
     count: usize,
     _strict: i32,
 ) {
-    let region = Region { body, wrapper, arguments, count };
     let wanted = if condition == 0 { 1 } else { num_threads };
+    unsafe { __lanework_parallel(wanted, body, wrapper, arguments, count) }
+}
+
+/// A step of its own, which the build leaves for the program's link to inline.
+///
+/// OpenMPOpt gives this function a direct call to every body, so nested regions form a cycle. The
+/// extra step makes the inliner copy the runtime into each body first, where the cycle folds
+/// away. Otherwise it copies the bodies into the runtime, which is then recursive for good.
+#[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+unsafe extern "C" fn __lanework_parallel(
+    wanted: i32,
+    body: *const c_void,
+    wrapper: Option<WrapperFn>,
+    arguments: *const Argument,
+    count: usize,
+) {
+    let region = Region {
+        body,
+        wrapper,
+        arguments,
+        count,
+    };
     unsafe { parallel::run(region, (wanted > 0).then_some(wanted as u32)) }
 }
 

@@ -16,7 +16,14 @@ pub unsafe extern "C" fn __kmpc_nvptx_parallel_reduce_nowait_v2(
     shuffle: ShuffleFn,
     inter_warp_copy: InterWarpCopyFn,
 ) -> i32 {
-    unsafe { reduce::team::reduce(ReduceList { items, shuffle, inter_warp_copy }) }.into()
+    unsafe {
+        reduce::team::reduce(ReduceList {
+            items,
+            shuffle,
+            inter_warp_copy,
+        })
+    }
+    .into()
 }
 
 /// Returns 1 in the thread that holds the league's result, and 0 elsewhere.
@@ -34,8 +41,19 @@ pub unsafe extern "C" fn __kmpc_nvptx_teams_reduce_nowait_v2(
     load: BufferFn,
     add_from: BufferFn,
 ) -> i32 {
-    let list = ReduceList { items, shuffle, inter_warp_copy };
-    let records = TeamRecords { buffer, count, store, add_to, load, add_from };
+    let list = ReduceList {
+        items,
+        shuffle,
+        inter_warp_copy,
+    };
+    let records = TeamRecords {
+        buffer,
+        count,
+        store,
+        add_to,
+        load,
+        add_from,
+    };
     unsafe { reduce::league::reduce(list, records) }.into()
 }
 

@@ -11,12 +11,14 @@ pub fn full<W: Width>() -> impl Iterator<Item = u32> {
     (0..W::LANES.ilog2()).map(|step| W::LANES >> (step + 1))
 }
 
-/// The steps of `lane` when the lanes `0..count` hold values.
+/// The steps of `thread` when the threads `0..count` hold values. Each warp folds its own.
+///
+/// Every warp takes as many steps, which lets the compiler see that lanes never part.
 #[inline(always)]
-pub fn contiguous(lane: u32, count: u32) -> impl Iterator<Item = u32> {
+pub fn contiguous<W: Width>(thread: u32, count: u32) -> impl Iterator<Item = u32> {
     core::iter::successors(Some(1u32), |delta| Some(delta << 1))
-        .take_while(move |&delta| delta < count)
-        .map(move |delta| if lane + delta < count { delta } else { 0 })
+        .take_while(move |&delta| delta < count.min(W::LANES))
+        .map(move |delta| if thread + delta < count { delta } else { 0 })
 }
 
 /// One step for any set of `holders`: each of even rank absorbs the next one, and stays.
@@ -68,12 +70,15 @@ mod tests {
         total.sort();
         assert!(total.into_iter().eq(0..W::LANES));
 
-        for count in 1..=W::LANES {
-            let mut warp = Warp::new(LaneMask::<W>::lowest(count));
-            for step in 0..contiguous(0, count).count() {
-                warp.step(|lane| contiguous(lane, count).nth(step).unwrap());
+        for count in 1..=3 * W::LANES {
+            for base in (0..count).step_by(W::LANES as usize) {
+                let lanes = LaneMask::<W>::lowest(count - base);
+                let mut warp = Warp::new(lanes);
+                for step in 0..contiguous::<W>(0, count).count() {
+                    warp.step(|lane| contiguous::<W>(base + lane, count).nth(step).unwrap());
+                }
+                assert_eq!(warp.0[0], Some((0..lanes.count()).collect()));
             }
-            assert_eq!(warp.0[0], Some((0..count).collect()));
         }
     }
 

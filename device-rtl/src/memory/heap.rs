@@ -52,7 +52,10 @@ pub fn allocate(bytes: usize) -> *mut c_void {
     };
     // Pairs with the release in `free`, so the last owner's accesses come before the caller's.
     atomic::device::acquire();
-    (&raw mut ARENA).cast::<Granule>().wrapping_add(first).cast()
+    (&raw mut ARENA)
+        .cast::<Granule>()
+        .wrapping_add(first)
+        .cast()
 }
 
 /// # Safety

@@ -65,7 +65,9 @@ pub unsafe fn pop(block: *mut c_void, bytes: usize) {
     // SAFETY: a block inside the stack is in the caller's slice, and any other is the heap's.
     unsafe {
         match own_slice().filter(|_| granule < GRANULES) {
-            Some(slice) => STACK_TOPS.at(slice.owner).set((granule as u32 - slice.start) as u8),
+            Some(slice) => STACK_TOPS
+                .at(slice.owner)
+                .set((granule as u32 - slice.start) as u8),
             None => heap::free(block, bytes),
         }
     }

@@ -89,7 +89,9 @@ unsafe fn enter_with_block(narrowed: Option<u32>) {
     // SAFETY: after the wait, no lane of the warp reads the old state.
     unsafe {
         sync_at_edge(narrowed);
-        level::set(WarpLevel::in_team_of(narrowed.unwrap_or_else(Hardware::block_size)));
+        level::set(WarpLevel::in_team_of(
+            narrowed.unwrap_or_else(Hardware::block_size),
+        ));
         if let Some(size) = narrowed {
             team::narrow(size);
         }

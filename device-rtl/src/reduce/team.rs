@@ -2,7 +2,7 @@
 
 use super::warp;
 use crate::abi::ReduceList;
-use crate::arch;
+use crate::arch::{self, Gpu, Hardware};
 use crate::state::team;
 
 /// Folds the lists of the block's first `holders` threads into thread 0.
@@ -15,12 +15,16 @@ use crate::state::team;
 pub unsafe fn first_threads(list: ReduceList, holders: u32, gather: impl FnOnce(u32)) {
     // SAFETY: the counts are the same throughout a warp, so all its lanes take each step.
     let absorb = |delta| unsafe { list.absorb(delta) };
-    warp::lowest(arch::lanes_among(holders), absorb);
+    if holders.is_multiple_of(arch::warp_size()) {
+        warp::full(absorb);
+    } else {
+        warp::contiguous(Hardware::thread(), holders, absorb);
+    }
     let warps = arch::warps_for(holders);
     if warps > 1 {
         gather(warps);
         if arch::warp() == 0 {
-            warp::partial(warps, absorb);
+            warp::contiguous(Hardware::thread(), warps, absorb);
         }
     }
 }
@@ -36,6 +40,10 @@ pub unsafe fn reduce(list: ReduceList) -> bool {
     }
     let member = team::member();
     // SAFETY: the whole team is here, as the barriers inside the callback need.
-    unsafe { first_threads(list, member.count, |warps| (list.inter_warp_copy)(list.items, warps)) };
+    unsafe {
+        first_threads(list, member.count, |warps| {
+            (list.inter_warp_copy)(list.items, warps)
+        })
+    };
     member.id == 0
 }

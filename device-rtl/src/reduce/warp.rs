@@ -7,24 +7,21 @@ use crate::arch::{self, Hardware, Warp, with_width};
 use crate::lane_mask::{LaneMask, Width};
 use crate::logic::tree;
 
-/// Folds the values of the lanes `0..count` into lane 0. The other lanes' values are spoilt.
+/// Folds the values of all lanes into lane 0. The other lanes' values are spoilt.
 #[inline(always)]
-pub fn lowest(count: u32, mut absorb: impl FnMut(u32)) {
-    if count == arch::warp_size() {
-        with_width!(W => for delta in tree::full::<W>() {
-            absorb(delta);
-        });
-    } else {
-        partial(count, absorb);
-    }
+pub fn full(mut absorb: impl FnMut(u32)) {
+    with_width!(W => for delta in tree::full::<W>() {
+        absorb(delta);
+    });
 }
 
-/// As `lowest`, in less code, for a `count` that seldom fills the warp.
+/// Folds the values of the threads `0..count` into lane 0 of each warp, spoiling the others.
+/// The caller is number `thread`, counted from a warp's start.
 #[inline(always)]
-pub fn partial(count: u32, mut absorb: impl FnMut(u32)) {
-    for delta in tree::contiguous(arch::lane(), count) {
+pub fn contiguous(thread: u32, count: u32, mut absorb: impl FnMut(u32)) {
+    with_width!(W => for delta in tree::contiguous::<W>(thread, count) {
         absorb(delta);
-    }
+    });
 }
 
 /// Folds the values of any set of `lanes` into the first. The other lanes' values are spoilt.
@@ -36,8 +33,11 @@ pub unsafe fn any<W: Width>(lanes: LaneMask<W>, mut absorb: impl FnMut(u32))
 where
     Hardware: Warp<W>,
 {
+    if lanes == LaneMask::all() {
+        return full(absorb);
+    }
     if lanes == LaneMask::lowest(lanes.count()) {
-        return lowest(lanes.count(), absorb);
+        return contiguous(arch::lane(), lanes.count(), absorb);
     }
     let mut holders = lanes;
     while holders.count() > 1 {

@@ -22,7 +22,11 @@ bitflags! {
 
 impl WarpLevel {
     pub fn in_team_of(size: u32) -> Self {
-        if size > 1 { Self::all() } else { Self::IN_REGION }
+        if size > 1 {
+            Self::all()
+        } else {
+            Self::IN_REGION
+        }
     }
 }
 

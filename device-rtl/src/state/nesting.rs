@@ -50,7 +50,11 @@ where
     unsafe {
         // Lanes seldom go deeper than one region. For that step, one atomic serves them all.
         let shallow = Hardware::ballot(together, mask == 0);
-        let lanes = if mask == 0 { shallow } else { LaneMask::only(lane) };
+        let lanes = if mask == 0 {
+            shallow
+        } else {
+            LaneMask::only(lane)
+        };
         if lanes.first() == Some(lane) {
             atomic::block::xor(mask_of_warp::<W>(mask), lanes.0);
         }
@@ -65,7 +69,11 @@ pub fn is_nested() -> bool {
 
 /// Counts the nested regions around the caller.
 pub fn depth() -> u32 {
-    if launch::may_nest() { depth::decode(is_in) } else { 0 }
+    if launch::may_nest() {
+        depth::decode(is_in)
+    } else {
+        0
+    }
 }
 
 /// Takes the caller one region deeper, and returns the depth to give to `leave`.

@@ -91,50 +91,37 @@ fn narrow_atomics(ir: &str) -> Result<String> {
 
 /// Makes functions convergent, inlinable into any kernel, and private to the device image.
 ///
-/// LLVM drops `convergent` again from the functions that it can show not to need it.
+/// LLVM drops `convergent` again from the functions and calls that it can show not to need it.
 fn set_attributes(ir: &str) -> String {
     let processor = regex(r#" "target-(cpu|features)"="[^"]*""#);
-    let function = regex(&format!(
-        r"^(define|declare) (.*@({NAME})\(.*\)(?: unnamed_addr)?)(.*)$"
+    let header = regex(&format!(
+        r"^define (?:internal |hidden )?(.*@({NAME})\(.*\) unnamed_addr)(.*)$"
     ));
-    let indirect_call = regex(&format!(r"^(  .*\bcall [^@]*%{NAME}\(.*\))( #\d+)?$"));
-    let group = regex(r"^attributes (#\d+) = .*\bnoinline\b");
-    let groups = ir.lines().filter(|line| line.starts_with("attributes "));
-    let never_inlined: Vec<_> = groups.filter_map(|line| group.captures(line)).collect();
-
+    let section = regex(r#" section "lanework\.(noinline|optnone)""#);
+    let call = regex(r"^(  (?:%\S+ = )?call .*\))( #\d+)?$");
     edit_lines(ir, |line| {
         if line.starts_with("attributes ") {
             return Some(processor.replace_all(line, "").into_owned());
         }
-        if line.starts_with("  ") {
-            let call = line
-                .contains("call ")
-                .then(|| indirect_call.captures(line))??;
-            return Some(format!("{} convergent nounwind", &call[1]));
+        if line.contains("call ") && !line.contains("@llvm.") {
+            // This also drops the `noinline` that rustc copies from a function to its calls.
+            return Some(format!("{} convergent nounwind", &call.captures(line)?[1]));
         }
-        let found = line.starts_with("de").then(|| function.captures(line))??;
-        let (kind, head, name, tail) = (&found[1], &found[2], &found[3], &found[4]);
-        if name.starts_with("llvm.") {
-            return None;
-        }
-        if kind == "declare" {
-            // Otherwise OpenMPOpt assumes that `malloc` may call back and start a region.
-            return Some(format!("declare {head} nocallback{tail}"));
-        }
-        if head.starts_with("internal ") {
-            return Some(format!("define {head} convergent{tail}"));
-        }
-        // A program may bring its own C library, and then may not have ours inlined.
-        let is_libc = matches!(name, "malloc" | "free");
-        let is_kept = never_inlined
-            .iter()
-            .any(|g| tail.split(' ').any(|word| word == &g[1]));
-        let linkage = if is_libc { "weak hidden" } else { "hidden" };
-        let inlining = if is_libc || is_kept {
-            ""
-        } else {
-            " alwaysinline"
+        let found = line
+            .starts_with("define ")
+            .then(|| header.captures(line))??;
+        let (head, name, tail) = (&found[1], &found[2], &found[3]);
+        // rustc drops `inline(never)` on AMDGCN, so a section asks for these attributes.
+        let asked = section.captures(tail).and_then(|found| found.get(1));
+        let (linkage, inlining) = match (name, asked.map(|asked| asked.as_str())) {
+            (_, Some("noinline")) => ("hidden", " noinline"),
+            (_, Some(_)) => ("hidden", " noinline optnone"),
+            _ if name.starts_with("_R") => ("internal", ""),
+            // A program may bring its own C library.
+            ("malloc" | "free", _) => ("weak hidden", ""),
+            _ => ("hidden", " alwaysinline"),
         };
+        let tail = section.replace(tail, "");
         Some(format!(
             "define {linkage} {head} convergent{inlining}{tail}"
         ))
@@ -148,6 +135,13 @@ fn place_globals(ir: &str, linking: Linking) -> Result<String> {
     ));
     let (mut spaces, mut used) = (Vec::new(), Vec::new());
     let ir = edit_lines(ir, |line| {
+        if line.starts_with("@_R") && !line.contains(" = external ") {
+            let (name, definition) = line.split_once(" = ")?;
+            return Some(format!(
+                "{name} = internal {}",
+                definition.trim_start_matches("internal ")
+            ));
+        }
         let found = line.starts_with('@').then(|| global.captures(line))??;
         let (name, layout, align) = (&found[1], &found[2], &found[4]);
         let is_shared = &found[3] == "shared";

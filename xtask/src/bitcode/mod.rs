@@ -14,7 +14,8 @@ use crate::{Target, files, root, target_dir};
 use finish::Linking;
 
 /// Flags for every crate that is built for a GPU.
-const RUSTFLAGS: [&str; 4] = [
+const RUSTFLAGS: [&str; 5] = [
+    "--cfg=gpu",
     // Dependencies are only checked. Their inline functions are compiled with the runtime's crate.
     "-Zalways-encode-mir",
     // This pass copies calls, which would split the lanes that meet in a convergent one.
@@ -23,6 +24,9 @@ const RUSTFLAGS: [&str; 4] = [
     "-Cno-prepopulate-passes",
     "-Ccodegen-units=1",
 ];
+
+/// Must be inlined into programs, but not within the runtime. Its own comment says why.
+const INLINED_AT_LINK: &str = "__lanework_parallel";
 
 /// Returns a cargo command that works on the runtime, for a GPU.
 pub fn gpu_cargo(subcommand: &str, target: Target) -> Result<Command> {
@@ -114,14 +118,24 @@ fn optimize(llvm: &Llvm, target: Target, ir: &str, output: &Path) -> Result<()> 
         link.arg(root().join("device-rtl/amdgpu-intrinsics/src/launch.ll"));
     }
     link.read()?;
+
+    // The pipeline for code that will be linked: no vectors, and no guess at the processor.
+    let optimized = folder.join("optimized.bc");
+    let mut opt = llvm.tool("opt");
+    opt.args([
+        "-passes=lto-pre-link<O2>",
+        "-vectorize-slp=false",
+        "-vectorize-loops=false",
+    ]);
+    opt.arg(&linked).arg("-o").arg(&optimized).read()?;
+
     files::replace(output, |new| {
-        // The pipeline for code that will be linked: no vectors, and no guess at the processor.
         let mut opt = llvm.tool("opt");
-        opt.args([
-            "-passes=lto-pre-link<O2>",
-            "-vectorize-slp=false",
-            "-vectorize-loops=false",
-        ]);
-        opt.arg(&linked).arg("-o").arg(new).read().map(drop)
+        opt.arg("-passes=forceattrs");
+        opt.arg(format!(
+            "-force-remove-attribute={INLINED_AT_LINK}:noinline"
+        ));
+        opt.arg(format!("-force-attribute={INLINED_AT_LINK}:alwaysinline"));
+        opt.arg(&optimized).arg("-o").arg(new).read().map(drop)
     })
 }
