@@ -1,0 +1,139 @@
+//! Turns a disassembly into instructions.
+//!
+//! An instruction that cannot be decoded is kept with the reason, and only stops a warp that
+//! reaches it.
+
+pub mod control;
+pub mod cross_lane;
+pub mod memory;
+pub mod scalar;
+pub mod vector;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::Gpu;
+use crate::registers::ACCUMULATORS;
+use crate::syntax::{Atom, Operand, Statement};
+
+pub struct Instruction {
+    /// The address in the code object, before it is loaded.
+    pub address: u64,
+    /// The address after the instruction.
+    pub end: u64,
+    pub text: Box<str>,
+    /// The last vector register and the last accumulator that it names.
+    pub last_registers: [Option<u16>; 2],
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Scalar(scalar::Operation),
+    Vector(Box<vector::Bundle>),
+    CrossLane(cross_lane::Exchange),
+    Memory(Box<memory::Transfer>),
+    Control(control::Control),
+    Unknown(String),
+}
+
+/// The instructions of a code object, in the order of their addresses.
+pub struct Code {
+    pub instructions: Vec<Instruction>,
+}
+
+impl Code {
+    /// Decodes the output of `llvm-objdump --disassemble`.
+    pub fn parse(listing: &str, gpu: Gpu) -> Result<Self> {
+        let mut instructions: Vec<Instruction> = Vec::new();
+        for line in listing
+            .lines()
+            .filter(|line| line.starts_with('\t') && line.trim() != "...")
+        {
+            let instruction = Instruction::parse(line, gpu)
+                .with_context(|| format!("cannot read this line of the disassembly: {line}"))?;
+            let follows = instructions
+                .last()
+                .is_none_or(|last| last.end <= instruction.address);
+            ensure!(
+                follows,
+                "instructions overlap at {:#x}",
+                instruction.address
+            );
+            instructions.push(instruction);
+        }
+        Ok(Self { instructions })
+    }
+
+    /// Returns the index of the instruction that starts at `address`.
+    pub fn index_of(&self, address: u64) -> Option<usize> {
+        self.instructions
+            .binary_search_by_key(&address, |instruction| instruction.address)
+            .ok()
+    }
+}
+
+impl Instruction {
+    /// A line holds the text, `//`, the address, a colon and the instruction's words.
+    fn parse(line: &str, gpu: Gpu) -> Result<Self> {
+        let (text, comment) = line.split_once("//").context("it has no address")?;
+        let (address, words) = comment.split_once(':').context("it has no encoding")?;
+        let address = u64::from_str_radix(address.trim(), 16)?;
+        let words = words.split_whitespace();
+        let digits = words.take_while(|word| word.chars().all(|digit| digit.is_ascii_hexdigit()));
+        let size = digits.map(|word| word.len() as u64 / 2).sum();
+        let end = address
+            .checked_add(size)
+            .filter(|_| size > 0)
+            .context("it has no size")?;
+        let text = text.trim();
+        let kind = decode(text, end, gpu).unwrap_or_else(|why| Kind::Unknown(why.to_string()));
+        Ok(Self {
+            address,
+            end,
+            text: text.into(),
+            last_registers: last_registers(text),
+            kind,
+        })
+    }
+}
+
+fn decode(text: &str, end: u64, gpu: Gpu) -> Result<Kind> {
+    if let Some((first, second)) = text.split_once(" :: ") {
+        return Ok(Kind::Vector(Box::new(vector::dual(first, second, gpu)?)));
+    }
+    let mut statement = Statement::parse(text);
+    let kind = if let Some(control) = control::decode(&mut statement, end, gpu)? {
+        Kind::Control(control)
+    } else if let Some(exchange) = cross_lane::decode(&mut statement)? {
+        Kind::CrossLane(exchange)
+    } else if let Some(transfer) = memory::decode(&mut statement)? {
+        Kind::Memory(Box::new(transfer))
+    } else if statement.mnemonic.starts_with("s_") {
+        Kind::Scalar(scalar::decode(&mut statement)?)
+    } else if statement.mnemonic.starts_with("v_") {
+        Kind::Vector(Box::new(vector::decode(&mut statement, gpu)?))
+    } else {
+        bail!(NOT_IMPLEMENTED)
+    };
+    statement.finish()?;
+    Ok(kind)
+}
+
+const NOT_IMPLEMENTED: &str = "the simulator does not implement it";
+
+fn last_registers(text: &str) -> [Option<u16>; 2] {
+    let mut last = [None; 2];
+    for word in text
+        .split(" :: ")
+        .flat_map(|part| Statement::parse(part).operands)
+    {
+        if let Ok(Operand {
+            atom: Atom::Vector(span),
+            ..
+        }) = Operand::parse(word)
+        {
+            let file = &mut last[usize::from(span.first >= ACCUMULATORS)];
+            *file = (*file).max(Some(span.first + span.count - 1));
+        }
+    }
+    last
+}

@@ -1,0 +1,150 @@
+//! Runs one warp, an instruction at a time.
+
+mod control;
+mod cross_lane;
+mod memory;
+mod scalar;
+mod stack_owner;
+mod vector;
+
+use std::cell::RefCell;
+use std::hash::Hasher;
+use std::sync::Arc;
+
+use lanework_machine::{Context, Fault, Kind as FaultKind, Lanes, Step, Warp};
+
+use crate::decode::{Instruction, Kind};
+use crate::image::Image;
+use crate::ordering::Ordering;
+use crate::registers::{EXEC, PRIVATE_BASE, Registers, Word};
+use crate::syntax::Span;
+
+thread_local! {
+    static WORKSPACE: RefCell<vector::Workspace> = const { RefCell::new(vector::Workspace::new()) };
+}
+
+pub struct Interpreter {
+    image: Arc<Image>,
+    state: State,
+}
+
+struct State {
+    /// The index of the next instruction.
+    next: usize,
+    /// The address at which that instruction must start.
+    address: u64,
+    has_started: bool,
+    registers: Registers,
+    calls: Vec<control::Call>,
+    ordering: Ordering,
+}
+
+impl Interpreter {
+    pub fn new(image: Arc<Image>, entry: usize, registers: Registers, shares_cache: bool) -> Self {
+        let state = State {
+            next: entry,
+            address: image.code.instructions[entry].address,
+            has_started: false,
+            registers,
+            calls: Vec::new(),
+            ordering: Ordering::new(shares_cache),
+        };
+        Self { image, state }
+    }
+}
+
+impl Warp for Interpreter {
+    fn step(&mut self, cx: &mut Context) -> Result<Step, Fault> {
+        let (image, state) = (&*self.image, &mut self.state);
+        if !std::mem::replace(&mut state.has_started, true) {
+            let window = Word::defined(cx.warp_stack_window());
+            state.registers.set_scalar(
+                Span {
+                    first: PRIVATE_BASE,
+                    count: 2,
+                },
+                window,
+            );
+        }
+        let index = state.next;
+        let instruction = image
+            .code
+            .instructions
+            .get(index)
+            .filter(|next| next.address == state.address);
+        let instruction = instruction.ok_or_else(|| {
+            Fault::new(FaultKind::Invalid, "the warp ran off the end of the code")
+        })?;
+        cx.begin(index as u32, Lanes(state.registers.exec()));
+        (state.next, state.address) = (index + 1, instruction.end);
+
+        let registers = &mut state.registers;
+        if !instruction
+            .last_registers
+            .into_iter()
+            .flatten()
+            .all(|last| registers.has_row(last))
+        {
+            let message = format!(
+                "`{}` uses more registers than the kernel descriptor gives",
+                instruction.text
+            );
+            return Err(Fault::new(FaultKind::Invalid, message));
+        }
+        match &instruction.kind {
+            Kind::Scalar(operation) => scalar::execute(operation, registers),
+            Kind::Vector(bundle) => {
+                WORKSPACE.with_borrow_mut(|workspace| workspace.execute(bundle, registers))
+            }
+            Kind::CrossLane(exchange) => cross_lane::execute(*exchange, registers, cx)?,
+            Kind::Memory(transfer) => state.transfer(transfer, image.atomic_loads[index], cx)?,
+            Kind::Control(control) => return state.control(*control, image, cx),
+            Kind::Unknown(reason) => return Err(unknown(instruction, reason, image)),
+        }
+        // Lanes branch by leaving `exec`.
+        let undecided = state
+            .registers
+            .scalar(state.registers.mask_span(EXEC))
+            .undefined;
+        cx.require_defined(Lanes(undecided), "a branch")?;
+        Ok(Step::Next)
+    }
+
+    fn hash_state(&self, hasher: &mut dyn Hasher) -> bool {
+        hasher.write_usize(self.state.next);
+        self.state.registers.hash(hasher);
+        true
+    }
+
+    fn callers(&self, _lane: usize) -> Vec<u32> {
+        self.state
+            .calls
+            .iter()
+            .rev()
+            .map(|call| call.site as u32)
+            .collect()
+    }
+}
+
+#[cold]
+fn unknown(instruction: &Instruction, reason: &str, image: &Image) -> Fault {
+    let message = format!(
+        "unknown {} instruction `{}`: {reason}",
+        image.gpu, instruction.text
+    );
+    Fault::new(FaultKind::Unsupported, message)
+}
+
+/// Faults if a value that is the same for all lanes has uninitialised bits.
+#[inline]
+fn require_uniform(
+    word: Word,
+    what: &str,
+    registers: &Registers,
+    cx: &Context,
+) -> Result<u64, Fault> {
+    if word.undefined != 0 {
+        cx.require_defined(Lanes(registers.exec().max(1)), what)?;
+    }
+    Ok(word.bits)
+}

@@ -1,0 +1,397 @@
+//! Executes vector arithmetic.
+
+use std::ops::Range;
+
+use half::f16;
+
+use crate::alu::integer::sign_extend;
+use crate::alu::{Column, MAX_SOURCES, Type, Value, real};
+use crate::decode::cross_lane::Dpp;
+use crate::decode::scalar::Uniform;
+use crate::decode::vector::{Bundle, Destination, Operation, Part, Place, Rest, Source};
+use crate::definedness::trials;
+use crate::registers::{M0, MAX_LANES, Registers, Word, contiguous, extent, lanes, low_bits};
+use crate::syntax::Span;
+
+/// Room for one instruction's operands and results.
+pub struct Workspace {
+    operands: [Column; MAX_SOURCES],
+    undefined: [Column; MAX_SOURCES],
+    outputs: [Output; 2],
+}
+
+struct Output {
+    bits: Column,
+    /// Stale unless `is_doubtful` is set.
+    undefined: Column,
+    is_doubtful: bool,
+    flags: Word,
+}
+
+/// What is added to the numbers of the three sources and the destination.
+type Displacements = [u16; 4];
+
+impl Workspace {
+    pub const fn new() -> Self {
+        const EMPTY: Column = [0; MAX_LANES];
+        const OUTPUT: Output = Output {
+            bits: EMPTY,
+            undefined: EMPTY,
+            is_doubtful: false,
+            flags: Word {
+                bits: 0,
+                undefined: 0,
+            },
+        };
+        Self {
+            operands: [EMPTY; MAX_SOURCES],
+            undefined: [EMPTY; MAX_SOURCES],
+            outputs: [OUTPUT; 2],
+        }
+    }
+
+    pub fn execute(&mut self, bundle: &Bundle, registers: &mut Registers) {
+        let exec = registers.exec();
+        let active = bundle
+            .dpp
+            .as_ref()
+            .map_or(exec, |dpp| written_lanes(dpp, exec));
+        let displacements = displacements(bundle, registers);
+        for (index, operation) in bundle.operations.iter().enumerate() {
+            let doubtful = self.fetch(operation, bundle.dpp.as_ref(), displacements, registers);
+            let output = &mut self.outputs[index];
+            output.flags = Word::defined(evaluate(
+                operation,
+                &self.operands,
+                &mut output.bits,
+                extent(active),
+                registers.mode,
+            ));
+            output.is_doubtful = doubtful != 0;
+            if doubtful != 0 {
+                self.spread_doubt(operation, index, doubtful, extent(active), registers.mode);
+            }
+        }
+        for (operation, output) in bundle.operations.iter().zip(&self.outputs) {
+            if let Some(mut destination) = operation.destination {
+                destination.span.first += displacements[3];
+                // Hardware drops an indexed write that misses the warp's registers.
+                if displacements[3] == 0 || exists(destination.span, displacements[3], registers) {
+                    write(destination, output, active, registers);
+                }
+            }
+            for &first in &operation.masks {
+                let flags = output.flags.map(|flags| flags & active);
+                registers.set_scalar(registers.mask_span(first), flags);
+            }
+        }
+    }
+
+    /// Fills the operands, and returns the set of those that have uninitialised bits.
+    fn fetch(
+        &mut self,
+        operation: &Operation,
+        dpp: Option<&Dpp>,
+        displacements: Displacements,
+        registers: &Registers,
+    ) -> u8 {
+        let exec = registers.exec();
+        let mut doubtful = 0;
+        for (index, mut source) in operation.sources.iter().copied().enumerate() {
+            if let (Place::Vector(span), displacement @ 1..) =
+                (&mut source.place, displacements[index])
+            {
+                span.first += displacement;
+                // An indexed read that misses the warp's registers gets `v0`.
+                if !exists(*span, displacement, registers) {
+                    span.first = 0;
+                }
+            }
+            let dpp = dpp.filter(|_| index == 0);
+            let mask = if dpp.is_some() {
+                low_bits(registers.warp_size)
+            } else {
+                exec
+            };
+            let (bits, undefined) = (&mut self.operands[index], &mut self.undefined[index]);
+            read_bits(source.place, registers, bits, extent(mask));
+            modify(&source, &mut bits[extent(mask)]);
+            doubtful |= u8::from(read_undefined(&source, registers, undefined, mask)) << index;
+            if let Some(dpp) = dpp {
+                permute(dpp, exec, bits);
+                permute(dpp, exec, undefined);
+            }
+            if source.format.is_float() && flushes(registers.mode, source.format, INPUTS) {
+                bits.iter_mut()
+                    .for_each(|bits| *bits = real::flush(*bits, source.format));
+            }
+        }
+        doubtful
+    }
+
+    #[cold]
+    fn spread_doubt(
+        &mut self,
+        operation: &Operation,
+        index: usize,
+        doubtful: u8,
+        range: Range<usize>,
+        mode: u32,
+    ) {
+        let output = &mut self.outputs[index];
+        output.undefined.fill(0);
+        let (mut operands, mut results) = (self.operands, output.bits);
+        let keep = |source: usize| u64::from(doubtful >> source & 1).wrapping_neg();
+        for trial in trials(doubtful) {
+            for lane in range.clone() {
+                let bits = std::array::from_fn(|source| self.operands[source][lane]);
+                let undefined =
+                    std::array::from_fn(|source| self.undefined[source][lane] & keep(source));
+                for (column, bits) in operands
+                    .iter_mut()
+                    .zip(trial.apply::<MAX_SOURCES>(bits, undefined))
+                {
+                    column[lane] = bits;
+                }
+            }
+            let flags = evaluate(operation, &operands, &mut results, range.clone(), mode);
+            output.flags.undefined |= flags ^ output.flags.bits;
+            range
+                .clone()
+                .for_each(|lane| output.undefined[lane] |= results[lane] ^ output.bits[lane]);
+        }
+    }
+}
+
+fn displacements(bundle: &Bundle, registers: &Registers) -> Displacements {
+    if bundle.indexed == 0 && !registers.indexing {
+        return [0; 4];
+    }
+    let m0 = registers
+        .scalar(Span {
+            first: M0,
+            count: 1,
+        })
+        .bits as u32;
+    let (index, operands) = if registers.indexing {
+        (m0 & 0xff, m0 >> 12)
+    } else {
+        (m0.min(256), bundle.indexed)
+    };
+    std::array::from_fn(|operand| {
+        if operands >> operand & 1 == 1 {
+            index as u16
+        } else {
+            0
+        }
+    })
+}
+
+/// Tells whether displaced registers are still in the file that the instruction named.
+fn exists(span: Span, displacement: u16, registers: &Registers) -> bool {
+    let last = span.first + span.count - 1;
+    last / 256 == (span.first - displacement) / 256 && registers.has_row(last)
+}
+
+fn source_lane(dpp: &Dpp, exec: u64, lane: usize) -> Option<usize> {
+    dpp.sources[lane]
+        .map(usize::from)
+        .filter(|source| dpp.fetch_inactive || exec >> source & 1 == 1)
+}
+
+fn written_lanes(dpp: &Dpp, exec: u64) -> u64 {
+    let has_value = |&lane: &usize| dpp.zero_fill || source_lane(dpp, exec, lane).is_some();
+    lanes(exec & dpp.enabled)
+        .filter(has_value)
+        .map(|lane| 1 << lane)
+        .sum()
+}
+
+fn permute(dpp: &Dpp, exec: u64, column: &mut Column) {
+    *column =
+        std::array::from_fn(|lane| source_lane(dpp, exec, lane).map_or(0, |source| column[source]));
+}
+
+#[inline]
+pub fn read_registers(span: Span, registers: &Registers, column: &mut Column, range: Range<usize>) {
+    let column = &mut column[range.clone()];
+    let low = &registers.row(span.first).bits[range.clone()];
+    if span.count == 1 {
+        column
+            .iter_mut()
+            .zip(low)
+            .for_each(|(bits, &low)| *bits = low.into());
+    } else {
+        let halves = low.iter().zip(&registers.row(span.first + 1).bits[range]);
+        for (bits, (&low, &high)) in column.iter_mut().zip(halves) {
+            *bits = u64::from(high) << 32 | u64::from(low);
+        }
+    }
+}
+
+#[inline]
+fn read_bits(place: Place, registers: &Registers, column: &mut Column, range: Range<usize>) {
+    match place {
+        Place::Vector(span) => read_registers(span, registers, column, range),
+        Place::Uniform(uniform) => column[range].fill(uniform.read(registers).bits),
+        Place::Mask(first) => {
+            let mask = registers.scalar(registers.mask_span(first)).bits;
+            range.for_each(|lane| column[lane] = mask >> lane & 1);
+        }
+        Place::Lane => range.for_each(|lane| column[lane] = lane as u64),
+    }
+}
+
+/// Tells whether a lane of `mask` has uninitialised bits, and if so fills `column` with them.
+#[inline]
+fn read_undefined(source: &Source, registers: &Registers, column: &mut Column, mask: u64) -> bool {
+    match source.place {
+        Place::Vector(span) if registers.doubtful(span) & mask != 0 => {
+            *column = std::array::from_fn(|lane| registers.vector(span, lane).undefined);
+        }
+        Place::Uniform(Uniform::Register(span)) if registers.scalar(span).undefined != 0 => {
+            column.fill(registers.scalar(span).undefined);
+        }
+        Place::Mask(first)
+            if registers.scalar(registers.mask_span(first)).undefined & mask != 0 =>
+        {
+            let span = registers.mask_span(first);
+            *column = std::array::from_fn(|lane| registers.scalar(span).undefined >> lane & 1);
+        }
+        _ => return false,
+    }
+    modify(
+        &Source {
+            widen: false,
+            negate: false,
+            absolute: source.absolute && !source.widen,
+            ..*source
+        },
+        column,
+    );
+    if source.widen {
+        column
+            .iter_mut()
+            .filter(|bits| **bits != 0)
+            .for_each(|bits| *bits = u32::MAX.into());
+    }
+    lanes(mask).any(|lane| column[lane] != 0)
+}
+
+#[inline]
+fn modify(source: &Source, column: &mut [u64]) {
+    match source.part {
+        Some(Part { shift, width }) if source.sign_extend => {
+            column
+                .iter_mut()
+                .for_each(|bits| *bits = u64::from(sign_extend(*bits >> shift, width) as u32));
+        }
+        Some(Part { shift, width }) => column
+            .iter_mut()
+            .for_each(|bits| *bits = *bits >> shift & low_bits(width)),
+        None => {}
+    }
+    if source.widen {
+        column
+            .iter_mut()
+            .for_each(|bits| *bits = f16::decode(*bits).to_f32().encode());
+    }
+    if source.absolute || source.negate {
+        let sign = |wanted| u64::from(wanted) << (source.format.width() - 1);
+        let (clear, flip) = (sign(source.absolute), sign(source.negate));
+        column
+            .iter_mut()
+            .for_each(|bits| *bits = *bits & !clear ^ flip);
+    }
+}
+
+// The bits of a denormal mode that let denormals through.
+const INPUTS: u32 = 1;
+const OUTPUTS: u32 = 2;
+
+#[inline]
+fn flushes(mode: u32, format: Type, direction: u32) -> bool {
+    let shift = if format == Type::Float32 { 4 } else { 6 };
+    mode >> shift & direction == 0
+}
+
+#[inline]
+fn evaluate(
+    operation: &Operation,
+    operands: &[Column; MAX_SOURCES],
+    results: &mut Column,
+    range: Range<usize>,
+    mode: u32,
+) -> u64 {
+    let flags = (operation.function.evaluate)(operands, results, range.clone());
+    let Some(format) = operation.function.result.filter(|format| format.is_float()) else {
+        return flags;
+    };
+    let results = &mut results[range];
+    if let Some(factor) = operation.factor {
+        results
+            .iter_mut()
+            .for_each(|bits| *bits = real::adjust(*bits, format, |value| value * factor));
+    }
+    if operation.clamp {
+        let clamp = |value: f64| if value > 0.0 { value.min(1.0) } else { 0.0 };
+        results
+            .iter_mut()
+            .for_each(|bits| *bits = real::adjust(*bits, format, clamp));
+    }
+    if flushes(mode, format, OUTPUTS) {
+        results
+            .iter_mut()
+            .for_each(|bits| *bits = real::flush(*bits, format));
+    }
+    flags
+}
+
+#[inline]
+fn write(destination: Destination, output: &Output, active: u64, registers: &mut Registers) {
+    for index in 0..destination.span.count {
+        let row = registers.row_mut(destination.span.first + index);
+        let shift = 32 * u32::from(index);
+        if destination.part.is_none() && !output.is_doubtful {
+            match contiguous(active) {
+                Some(range) => {
+                    let pairs = row.bits[range.clone()].iter_mut().zip(&output.bits[range]);
+                    pairs.for_each(|(bits, result)| *bits = (result >> shift) as u32);
+                }
+                None => lanes(active)
+                    .for_each(|lane| row.bits[lane] = (output.bits[lane] >> shift) as u32),
+            }
+            row.doubtful &= !active;
+            continue;
+        }
+        for lane in lanes(active) {
+            let undefined = if output.is_doubtful {
+                output.undefined[lane]
+            } else {
+                0
+            };
+            let word = Word {
+                bits: output.bits[lane],
+                undefined,
+            }
+            .map(|bits| bits >> shift);
+            row.set(
+                lane,
+                destination
+                    .part
+                    .map_or(word, |(part, rest)| insert(word, part, rest, row.get(lane))),
+            );
+        }
+    }
+}
+
+/// Puts the low bits of `word` into a part of a register that holds `old`.
+#[inline]
+pub fn insert(word: Word, Part { shift, width }: Part, rest: Rest, old: Word) -> Word {
+    let placed = word.map(|bits| (bits & low_bits(width)) << shift);
+    match rest {
+        Rest::Zero => placed,
+        Rest::Sign => word.map(|bits| (sign_extend(bits, width) as u64) << shift),
+        Rest::Keep => placed.join(old.map(|bits| bits & !(low_bits(width) << shift))),
+    }
+}

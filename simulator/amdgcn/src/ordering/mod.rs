@@ -1,0 +1,93 @@
+//! Recovers the memory model's operations from machine code.
+//!
+//! The code has no fences as such. By LLVM's "AMDGPU Usage", a release is a wait for the warp's
+//! earlier accesses, which the compiler leaves out when none can be under way, and an acquire is an
+//! invalidation of the caches that the other party does not share. So a warp releases whenever it
+//! has nothing under way, whatever made it wait.
+
+mod loads;
+
+use lanework_machine::{Atomicity, Context, Scope};
+
+pub use loads::atomic_loads;
+
+use crate::decode::control::Counts;
+use crate::decode::memory::{Action, Segment, Transfer};
+
+/// The memories other than its stacks that an instruction reaches.
+#[derive(Clone, Copy, Default)]
+pub struct Reach {
+    pub global: bool,
+    pub shared: bool,
+}
+
+/// One warp's accesses that may not have finished. Those to stacks do not count.
+pub struct Ordering {
+    shares_cache: bool,
+    loads: u32,
+    stores: u32,
+    shared: u32,
+}
+
+impl Ordering {
+    pub fn new(shares_cache: bool) -> Self {
+        Self {
+            shares_cache,
+            loads: 0,
+            stores: 0,
+            shared: 0,
+        }
+    }
+
+    pub fn wait(&mut self, counts: Counts) {
+        self.loads = self.loads.min(counts.loads.unwrap_or(u32::MAX));
+        self.stores = self.stores.min(counts.stores.unwrap_or(u32::MAX));
+        self.shared = self.shared.min(counts.shared.unwrap_or(u32::MAX));
+    }
+
+    /// Performs the fences that hold by now. This comes before each access and each barrier.
+    pub fn settle(&self, next: Reach, cx: &mut Context) {
+        // One cache serves its warps in order, so between them it needs no wait or invalidation.
+        if self.shares_cache {
+            cx.acquire(Scope::Team);
+        }
+        let global_done = self.loads == 0 && self.stores == 0;
+        // Shared memory also serves its requests in order.
+        let shared_done = self.shared == 0 || next.shared && !next.global;
+        if shared_done && global_done {
+            cx.release(Scope::Device);
+        } else if shared_done && self.shares_cache {
+            cx.release(Scope::Team);
+        }
+    }
+
+    pub fn start(&mut self, transfer: &Transfer, reach: Reach) {
+        let counter = match transfer.action {
+            Action::Store { .. }
+            | Action::Atomic {
+                destination: None, ..
+            } => &mut self.stores,
+            _ => &mut self.loads,
+        };
+        *counter = counter.saturating_add(reach.global.into());
+        self.shared = self.shared.saturating_add(reach.shared.into());
+    }
+
+    /// Says how atomic an access is. `atomic_load` is the verdict of [`atomic_loads`].
+    pub fn atomicity(&self, transfer: &Transfer, atomic_load: Option<Scope>) -> Atomicity {
+        // Atomic accesses are never this wide, and never merged with their neighbours.
+        let may_be_atomic = transfer.size <= 8 && transfer.offsets.len() == 1;
+        match (&transfer.action, transfer.segment) {
+            (Action::Atomic { .. }, _) => Atomicity::Atomic(Scope::Device),
+            _ if !may_be_atomic => Atomicity::Plain,
+            (Action::Store { .. }, _) => Atomicity::Unmarked(Scope::Device),
+            _ if transfer.coherent => Atomicity::Atomic(Scope::Device),
+            _ if let Some(scope) = atomic_load => Atomicity::Atomic(scope),
+            (_, Segment::Shared) => Atomicity::Unmarked(Scope::Team),
+            (_, Segment::Flat | Segment::Global) if self.shares_cache => {
+                Atomicity::Unmarked(Scope::Team)
+            }
+            _ => Atomicity::Plain,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Loaded code objects and their symbols.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_void};
+use std::sync::Arc;
+
+use anyhow::Context;
+use lanework_amdgcn::{Image, Symbol};
+use parking_lot::Mutex;
+
+use crate::{DEVICE, Info, Out, Status, gpu, or_stop, unimplemented};
+
+/// The code objects of each executable, by its handle.
+static EXECUTABLES: Mutex<BTreeMap<u64, Vec<Arc<Image>>>> = Mutex::new(BTreeMap::new());
+
+/// A copy of a code object.
+pub struct Reader(Vec<u8>);
+
+/// Finds the code object that has a kernel descriptor at `address`.
+pub fn image_of_kernel(address: u64) -> Option<Arc<Image>> {
+    EXECUTABLES
+        .lock()
+        .values()
+        .flatten()
+        .find(|image| image.kernel(address).is_some())
+        .cloned()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_code_object_reader_create_from_memory(
+    start: *const u8,
+    size: usize,
+    reader: Out<Box<Reader>>,
+) -> Status {
+    if start.is_null() {
+        return Status::INVALID_ARGUMENT;
+    }
+    // SAFETY: the caller gives that many bytes.
+    reader.put(Box::new(Reader(
+        unsafe { std::slice::from_raw_parts(start, size) }.to_vec(),
+    )))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_code_object_reader_destroy(reader: *mut Reader) -> Status {
+    // SAFETY: the handle is a box that the function above made.
+    drop(unsafe { Box::from_raw(reader) });
+    Status::SUCCESS
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hsa_executable_create_alt(
+    _profile: u32,
+    _rounding: u32,
+    _options: *const c_char,
+    executable: Out<u64>,
+) -> Status {
+    let mut executables = EXECUTABLES.lock();
+    let handle = executables.last_key_value().map_or(1, |(last, _)| last + 1);
+    executables.insert(handle, Vec::new());
+    executable.put(handle)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_executable_load_agent_code_object(
+    executable: u64,
+    _agent: u64,
+    reader: *const Reader,
+    _options: *const c_char,
+    loaded: Out<u64>,
+) -> Status {
+    // SAFETY: the handle is live.
+    let image = Image::load(DEVICE.lock().memory(), unsafe { &(*reader).0 }, gpu());
+    let image = or_stop(image.context("cannot load the program's code object"));
+    // The caller need not want the handle.
+    loaded.put(image.base());
+    EXECUTABLES
+        .lock()
+        .get_mut(&executable)
+        .map_or(Status::INVALID_ARGUMENT, |images| {
+            images.push(image);
+            Status::SUCCESS
+        })
+}
+
+/// Loading has already applied the relocations.
+#[unsafe(no_mangle)]
+pub extern "C" fn hsa_executable_freeze(_executable: u64, _options: *const c_char) -> Status {
+    Status::SUCCESS
+}
+
+/// Loading has already refused an invalid code object.
+#[unsafe(no_mangle)]
+pub extern "C" fn hsa_executable_validate(_executable: u64, error: Out<u32>) -> Status {
+    error.put(0)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn hsa_executable_destroy(executable: u64) -> Status {
+    let Some(images) = EXECUTABLES.lock().remove(&executable) else {
+        return Status::INVALID_ARGUMENT;
+    };
+    let freed = images
+        .iter()
+        .all(|image| DEVICE.lock().memory().free(image.base()).is_ok());
+    if freed {
+        Status::SUCCESS
+    } else {
+        Status::INVALID_ARGUMENT
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_executable_get_symbol_by_name(
+    executable: u64,
+    name: *const c_char,
+    _agent: *const u64,
+    symbol: Out<*const Symbol>,
+) -> Status {
+    // SAFETY: the caller gives a C string.
+    let name = unsafe { CStr::from_ptr(name) }.to_bytes();
+    let executables = EXECUTABLES.lock();
+    let mut symbols = executables
+        .get(&executable)
+        .into_iter()
+        .flatten()
+        .flat_map(|image| image.symbols());
+    // As with ROCm's loader, only the variables and descriptors that are exported can be found.
+    let found = symbols
+        .find(|found| found.name.as_bytes() == name && found.is_exported && !found.is_function);
+    found.map_or(Status::INVALID_SYMBOL_NAME, |found| symbol.put(found))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_executable_symbol_get_info(
+    symbol: *const Symbol,
+    attribute: u32,
+    value: Out<c_void>,
+) -> Status {
+    const IS_KERNEL: u32 = 0;
+    const VARIABLE_SIZE: u32 = 9;
+    const ARGUMENT_BYTES: u32 = 11;
+    const SHARED_BYTES: u32 = 13;
+    const STACK_BYTES: u32 = 14;
+    const HAS_DYNAMIC_STACK: u32 = 15;
+    const VARIABLE_ADDRESS: u32 = 21;
+    const KERNEL_OBJECT: u32 = 22;
+    // SAFETY: the symbol lives as long as its executable.
+    let symbol = unsafe { &*symbol };
+    value.answer(match (attribute, symbol.descriptor) {
+        (IS_KERNEL, descriptor) => Info::Word(descriptor.is_some().into()),
+        (VARIABLE_SIZE, _) => Info::Word(symbol.size as u32),
+        (VARIABLE_ADDRESS | KERNEL_OBJECT, _) => Info::Long(symbol.address),
+        (ARGUMENT_BYTES, Some(kernel)) => Info::Word(kernel.argument_bytes.next_multiple_of(16)),
+        (SHARED_BYTES, Some(kernel)) => Info::Word(kernel.shared_bytes),
+        (STACK_BYTES, Some(kernel)) => Info::Word(kernel.stack_bytes),
+        (HAS_DYNAMIC_STACK, Some(kernel)) => Info::Flag(kernel.has_dynamic_stack),
+        _ => unimplemented(format_args!(
+            "attribute {attribute} of hsa_executable_symbol_get_info for {}",
+            symbol.name
+        )),
+    })
+}
