@@ -34,6 +34,12 @@ impl Progress {
         (self.last, self.polls, self.next_probe) = (self.now, 0, FIRST_PROBE);
     }
 
+    /// Turns true some time before the first search for recurring states.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.now - self.last >= FIRST_PROBE / 2
+    }
+
     /// Whether to search for recurring states now. Searches grow rarer, so long computations
     /// pay little for them.
     pub fn probe_is_due(&mut self) -> bool {

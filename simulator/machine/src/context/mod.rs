@@ -90,6 +90,17 @@ impl Context<'_> {
         self.launch.counters.active_lanes += active.len() as u64;
     }
 
+    /// Makes another instruction the place of a fault or an arrival, without counting it.
+    pub fn point_at(&mut self, pc: u32, active: Lanes) {
+        (self.warp.pc, self.warp.active) = (pc, active);
+    }
+
+    /// Whether memory has stood still for so long that the machine may be spinning.
+    #[inline]
+    pub fn is_quiet(&self) -> bool {
+        self.world.progress.is_quiet()
+    }
+
     #[inline]
     pub fn count_shuffle(&mut self) {
         self.launch.counters.shuffles += 1;

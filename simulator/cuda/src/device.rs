@@ -1,0 +1,200 @@
+//! The one device, its context and its limits.
+
+use std::ffi::{c_char, c_int, c_uint};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock};
+
+use lanework_machine::{Arch, MAX_TEAM_THREADS, Memory, stop};
+use lanework_ptx::{Entry, Heap};
+
+use crate::{
+    DEVICE, Handle, INVALID_DEVICE, INVALID_VALUE, NOT_FOUND, NOT_READY, OUT_OF_MEMORY, Out,
+    SUCCESS, Status, answer,
+};
+
+/// The shared memory that a team gets without asking, and the most that it can ask for.
+pub const SHARED_BYTES: u32 = 48 << 10;
+pub const MAX_SHARED_BYTES: u32 = 96 << 10;
+pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+pub const MAX_TEAM_SHAPE: [u32; 3] = [MAX_TEAM_THREADS, MAX_TEAM_THREADS, 64];
+
+const CONTEXT: Handle = 1;
+const LIMIT_STACK: c_int = 0;
+const LIMIT_HEAP: c_int = 2;
+
+pub static STACK_BYTES: AtomicU32 = AtomicU32::new(1024);
+pub static HEAP: LazyLock<Arc<Heap>> = LazyLock::new(Arc::default);
+static CONTEXT_USERS: AtomicU32 = AtomicU32::new(0);
+static CONTEXT_FLAGS: AtomicU32 = AtomicU32::new(0);
+
+fn capability() -> u32 {
+    match DEVICE.options().arch {
+        Arch::Sm(capability) => capability,
+        other => stop(format!("the CUDA driver cannot simulate {other}")),
+    }
+}
+
+/// The value of a `CUdevice_attribute`.
+fn attribute(number: c_int) -> Option<u32> {
+    Some(match number {
+        1 => MAX_TEAM_THREADS,
+        2..=4 => MAX_TEAM_SHAPE[number as usize - 2],
+        5..=7 => MAX_GRID[number as usize - 5],
+        8 => SHARED_BYTES,
+        // Constant memory, then registers for each team.
+        9 | 12 => 64 << 10,
+        10 => 32,
+        // The clock in kHz: one warp instruction counts as a nanosecond.
+        13 => 1_000_000,
+        // One multiprocessor holds all resident teams.
+        16 => 1,
+        39 => 2 * MAX_TEAM_THREADS,
+        // Overlapping copies, mapped host memory, concurrent kernels, unified addresses, managed
+        // memory and its concurrent use.
+        15 | 19 | 31 | 41 | 83 | 89 => 1,
+        // A time limit, an integrated GPU, the compute mode and ECC.
+        17 | 18 | 20 | 32 => 0,
+        75 => capability() / 10,
+        76 => capability() % 10,
+        81 | 97 => MAX_SHARED_BYTES,
+        _ => return None,
+    })
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuInit(_flags: c_uint) -> Status {
+    capability();
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDriverGetVersion(version: Out<c_int>) -> Status {
+    answer(version, 13000)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuGetErrorString(status: Status, text: Out<*const c_char>) -> Status {
+    let found = match status {
+        SUCCESS => c"no error",
+        INVALID_VALUE => c"invalid argument",
+        OUT_OF_MEMORY => c"out of memory",
+        INVALID_DEVICE => c"invalid device ordinal",
+        NOT_FOUND => c"named symbol not found",
+        NOT_READY => c"device not ready",
+        _ => return INVALID_VALUE,
+    };
+    answer(text, found.as_ptr())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetCount(count: Out<c_int>) -> Status {
+    answer(count, 1)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGet(device: Out<c_int>, ordinal: c_int) -> Status {
+    if ordinal == 0 {
+        answer(device, 0)
+    } else {
+        INVALID_DEVICE
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetAttribute(value: Out<u32>, number: c_int, _device: c_int) -> Status {
+    attribute(number).map_or(INVALID_VALUE, |found| answer(value, found))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn cuDeviceGetName(name: *mut u8, capacity: c_int, _device: c_int) -> Status {
+    if capacity < 1 {
+        return INVALID_VALUE;
+    }
+    let mut text = format!("Lanework simulator (sm_{})", capability()).into_bytes();
+    text.truncate(capacity as usize - 1);
+    text.push(0);
+    // SAFETY: the caller has room for `capacity` bytes.
+    unsafe { name.copy_from(text.as_ptr(), text.len()) };
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceGetUuid(uuid: Out<[u8; 16]>, _device: c_int) -> Status {
+    answer(uuid, *b"lanework-sim-ptx")
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceTotalMem_v2(bytes: Out<u64>, _device: c_int) -> Status {
+    answer(bytes, Memory::CAPACITY)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDeviceTotalMem(bytes: Out<u64>, device: c_int) -> Status {
+    cuDeviceTotalMem_v2(bytes, device)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxGetState(
+    _device: c_int,
+    flags: Out<c_uint>,
+    active: Out<c_int>,
+) -> Status {
+    answer(flags, CONTEXT_FLAGS.load(Relaxed));
+    answer(active, (CONTEXT_USERS.load(Relaxed) > 0).into())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxSetFlags_v2(_device: c_int, flags: c_uint) -> Status {
+    CONTEXT_FLAGS.store(flags, Relaxed);
+    SUCCESS
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxRetain(context: Out<Handle>, _device: c_int) -> Status {
+    CONTEXT_USERS.fetch_add(1, Relaxed);
+    answer(context, CONTEXT)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuDevicePrimaryCtxRelease_v2(_device: c_int) -> Status {
+    CONTEXT_USERS
+        .try_update(Relaxed, Relaxed, |users| users.checked_sub(1))
+        .map_or(INVALID_VALUE, |_| SUCCESS)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSetCurrent(context: Handle) -> Status {
+    if context <= CONTEXT {
+        SUCCESS
+    } else {
+        INVALID_VALUE
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxGetDevice(device: Out<c_int>) -> Status {
+    answer(device, 0)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxGetLimit(value: Out<u64>, limit: c_int) -> Status {
+    match limit {
+        LIMIT_STACK => answer(value, STACK_BYTES.load(Relaxed).into()),
+        LIMIT_HEAP => answer(value, HEAP.limit()),
+        _ => INVALID_VALUE,
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn cuCtxSetLimit(limit: c_int, value: u64) -> Status {
+    match limit {
+        LIMIT_STACK if value > Entry::MAX_STACK_BYTES.into() => stop(format!(
+            "a stack of {value} bytes is too large; CUDA allows {}",
+            Entry::MAX_STACK_BYTES
+        )),
+        LIMIT_STACK => STACK_BYTES.store(value as u32, Relaxed),
+        LIMIT_HEAP => HEAP.set_limit(value),
+        _ => return INVALID_VALUE,
+    }
+    SUCCESS
+}

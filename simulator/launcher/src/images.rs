@@ -1,0 +1,88 @@
+//! Checks that a program was built for the GPU to simulate. Otherwise libomptarget would only say
+//! that offloading is mandatory and failed.
+
+use std::ffi::CStr;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use lanework_machine::Arch;
+use object::{Object, ObjectSection};
+
+/// The start of LLVM's container for a device image, in version 1.
+const MAGIC: &[u8] = b"\x10\xff\x10\xad\x01\0\0\0";
+
+/// The size of the container that starts `bytes`, and the architecture among its properties.
+fn container(bytes: &[u8]) -> Option<(usize, &str)> {
+    let number = |at: usize| Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize);
+    let text = |at: usize| {
+        CStr::from_bytes_until_nul(bytes.get(number(at)?..)?)
+            .ok()?
+            .to_str()
+            .ok()
+    };
+    let (size, entry) = (number(8)?, number(16)?);
+    let (pairs, count) = (
+        number(entry.checked_add(8)?)?,
+        number(entry.checked_add(16)?)?,
+    );
+    let mut pairs = (pairs..bytes.len()).step_by(16).take(count);
+    Some((
+        size,
+        text(pairs.find(|&pair| text(pair) == Some("arch"))? + 8)?,
+    ))
+}
+
+fn architectures(mut section: &[u8]) -> Vec<&str> {
+    let mut found = Vec::new();
+    while let Some(start) = section
+        .windows(MAGIC.len())
+        .position(|window| window == MAGIC)
+    {
+        let container = container(&section[start..]);
+        found.extend(container.map(|(_, arch)| arch));
+        let size = container.map_or(0, |(size, _)| size).max(MAGIC.len());
+        section = section[start..].get(size..).unwrap_or_default();
+    }
+    found
+}
+
+/// Whether code built for `image`, as in `sm_90a` or `gfx90a:xnack-`, runs on `gpu`.
+fn runs_on(image: &str, gpu: Arch) -> bool {
+    match (
+        image
+            .strip_prefix("sm_")
+            .map(|rest| rest.trim_end_matches(['a', 'f']).parse::<u32>()),
+        gpu,
+    ) {
+        (Some(Ok(built)), Arch::Sm(capability)) => {
+            built / 10 == capability / 10 && built <= capability
+        }
+        _ => image.split(':').next() == Some(&gpu.to_string()),
+    }
+}
+
+pub fn check(program: &Path, gpu: Arch) -> Result<()> {
+    let name = program.display();
+    let bytes = std::fs::read(program).with_context(|| format!("cannot read {name}"))?;
+    // A script may start any number of programs.
+    let Ok(file) = object::File::parse(&*bytes) else {
+        return Ok(());
+    };
+    let Some(section) = file.section_by_name(".llvm.offloading") else {
+        eprintln!(
+            "lanework-sim: warning: {name} itself has no device code (was it built with --offload-arch={gpu}?)"
+        );
+        return Ok(());
+    };
+    let built = architectures(
+        section
+            .data()
+            .with_context(|| format!("{name} is cut short"))?,
+    );
+    ensure!(
+        built.is_empty() || built.iter().any(|image| runs_on(image, gpu)),
+        "{name} was built for {}, not {gpu}; change --arch, or build it with --offload-arch={gpu}",
+        built.join(" and ")
+    );
+    Ok(())
+}

@@ -1,0 +1,119 @@
+//! Starts a program with a simulated driver in place of the vendor's.
+
+mod images;
+
+use std::convert::Infallible;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use lanework_machine::{Arch, Options};
+
+/// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimised code.
+const STACK_SIZE: &str = "16384";
+
+/// The status when the program could not be started, as `env` has it.
+const FAILURE: u8 = 125;
+
+/// Runs an OpenMP offload program on a simulated GPU, and checks its device code
+#[derive(Parser)]
+#[command(name = "lanework-sim", version)]
+struct Arguments {
+    #[command(flatten)]
+    options: Options,
+    /// The program, then its arguments
+    #[arg(value_name = "PROGRAM", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+fn driver_folder(arch: Arch) -> Result<PathBuf> {
+    let driver = match arch {
+        Arch::Sm(_) => "lib/sim/cuda/libcuda.so",
+        Arch::Gfx90a | Arch::Gfx1100 => "lib/sim/hsa/libhsa-runtime64.so",
+    };
+    let launcher = env::current_exe().context("cannot find where lanework-sim is")?;
+    let mut path = launcher
+        .ancestors()
+        .nth(2)
+        .unwrap_or(Path::new("/"))
+        .join(driver);
+    ensure!(
+        path.is_file(),
+        "the driver {} is missing; `cargo xtask install` puts it beside lanework-sim",
+        path.display()
+    );
+    path.pop();
+    Ok(path)
+}
+
+fn library_path(first: PathBuf) -> Result<OsString> {
+    ensure!(
+        !first.to_string_lossy().contains([':', ';']),
+        "the dynamic loader cannot search {}, as the path has a colon or a semicolon",
+        first.display()
+    );
+    let mut path = first.into_os_string();
+    if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {
+        path.extend([":".into(), rest]);
+    }
+    Ok(path)
+}
+
+fn find_program(name: &Path) -> Result<PathBuf> {
+    if name.is_file() {
+        return Ok(std::path::absolute(name)?);
+    }
+    which::which(name)
+        .ok()
+        .with_context(|| format!("cannot find the program {}", name.display()))
+}
+
+fn run(
+    Arguments {
+        mut options,
+        command,
+    }: Arguments,
+) -> Result<Infallible> {
+    let (name, arguments) = command.split_first().context("no program was given")?;
+    let program = find_program(name.as_ref())?;
+    images::check(&program, options.arch)?;
+    ensure!(
+        !options.split_warps || matches!(options.arch, Arch::Sm(_)),
+        "--split-warps is for NVIDIA only: the lanes of an AMD warp do run in lockstep"
+    );
+    if let Some(path) = &mut options.counters {
+        fs::write(&path, "").with_context(|| format!("cannot write {}", path.display()))?;
+        // The program may change its directory.
+        *path = std::path::absolute(&path)?;
+    }
+
+    let mut command = Command::new(&program);
+    command
+        .arg0(name)
+        .args(arguments)
+        .env(Options::VARIABLE, options.encode()?)
+        .env(
+            "LD_LIBRARY_PATH",
+            library_path(driver_folder(options.arch)?)?,
+        )
+        .env("OMP_TARGET_OFFLOAD", "MANDATORY")
+        // Pooling small buffers would hide their overruns.
+        .env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0")
+        // Only real drivers read these, and then offer no GPU that could take the work.
+        .env("CUDA_VISIBLE_DEVICES", "-1")
+        .env("ROCR_VISIBLE_DEVICES", "-1");
+    if env::var_os("LIBOMPTARGET_STACK_SIZE").is_none() {
+        command.env("LIBOMPTARGET_STACK_SIZE", STACK_SIZE);
+    }
+    Err(command.exec()).with_context(|| format!("cannot run {}", program.display()))
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(Arguments::parse());
+    eprintln!("lanework-sim: {error:#}");
+    ExitCode::from(FAILURE)
+}

@@ -1,0 +1,424 @@
+//! From a function's syntax to its code: names, scopes and the frame.
+
+mod arithmetic;
+mod control;
+mod memory;
+mod opcode;
+mod operand;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use anyhow::{Result, bail, ensure};
+use lanework_machine::MAX_TEAM_THREADS;
+
+use self::opcode::Opcode;
+use crate::code::{
+    Action, Control, FIRST_PARAMETER, Function, Instruction, Micro, Row, Signature, Source, Spill,
+    Target, WARP_SIZE,
+};
+use crate::flow::{self, Rank};
+use crate::link::{Symbol, Symbols};
+use crate::syntax::{self, Operand, StateSpace, Statement, Variable};
+
+const MAX_PARAMETER_BYTES: u64 = 1 << 16;
+const MAX_REGISTERS: u32 = 1 << 18;
+const MAX_SCOPE_DEPTH: usize = 64;
+
+/// The program's immediate values, each spread over a row.
+pub struct Constants {
+    pub rows: Vec<Row>,
+    indices: HashMap<u64, u32>,
+}
+
+impl Constants {
+    pub fn new() -> Self {
+        Self {
+            rows: vec![[0; WARP_SIZE]],
+            indices: [(0, 0)].into(),
+        }
+    }
+
+    fn get(&mut self, value: u64) -> Source {
+        Source::Constant(*self.indices.entry(value).or_insert_with(|| {
+            self.rows.push([value; WARP_SIZE]);
+            self.rows.len() as u32 - 1
+        }))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub module: usize,
+    pub function: u32,
+    pub entry: u32,
+}
+
+#[derive(Clone)]
+enum Binding<'a> {
+    /// One of 128 bits also takes the next register.
+    Register(Target),
+    /// A parameter of this many bytes, in registers.
+    Parameter(Range<u32>, u64),
+    /// At this offset among the local variables.
+    Local(u64),
+    /// These bytes of the kernel's arguments.
+    Argument(Range<usize>),
+    Symbol(Symbol),
+    Label(u32),
+    Targets(&'a [&'a str]),
+}
+
+#[derive(Default)]
+struct Scope<'a> {
+    names: HashMap<&'a str, Binding<'a>>,
+    /// Declarations such as `%r<9>`, with the count and width. Each takes a register on first use.
+    ranges: HashMap<&'a str, (u64, u8)>,
+    /// The registers of its parameters, which later calls can use again.
+    parameters: Vec<Range<u32>>,
+}
+
+struct Decoder<'a, 'b> {
+    symbols: &'b mut Symbols<'a>,
+    constants: &'b mut Constants,
+    function: Function,
+    scopes: Vec<Scope<'a>>,
+    spare_parameters: Vec<Range<u32>>,
+    /// Registers that live for one instruction, and how many of them this one has taken.
+    temporaries: Vec<u32>,
+    temporaries_used: usize,
+    steps: Vec<Micro>,
+    /// Which bytes of the next load matter, if a pragma has said.
+    used_bytes: Option<u64>,
+}
+
+pub fn function<'a>(
+    source: &'a syntax::Function<'a>,
+    place: Place,
+    symbols: &mut Symbols<'a>,
+    constants: &mut Constants,
+) -> Result<(Function, Vec<Instruction>)> {
+    let body = source.body.as_deref().unwrap_or_default();
+    let function = Function {
+        name: source.name.into(),
+        module: place.module,
+        entry: place.entry,
+        registers: FIRST_PARAMETER,
+        local_align: 1,
+        ..Function::default()
+    };
+    let mut decoder = Decoder {
+        symbols,
+        constants,
+        function,
+        scopes: vec![Scope::default()],
+        spare_parameters: Vec::new(),
+        temporaries: Vec::new(),
+        temporaries_used: 0,
+        steps: Vec::new(),
+        used_bytes: None,
+    };
+    decoder.declare_signature(source, body)?;
+
+    let mut blocks = labels(body, place.entry)?.into_iter();
+    let mut code = Vec::new();
+    let finish = |guard, steps: Vec<_>, action, line| Instruction {
+        guard,
+        steps: steps.into(),
+        action,
+        is_join: false,
+        line,
+        function: place.function,
+    };
+    for statement in body {
+        match statement {
+            Statement::Open => decoder.scopes.extend(blocks.next()),
+            Statement::Close => decoder
+                .spare_parameters
+                .extend(decoder.scopes.pop().into_iter().flat_map(|s| s.parameters)),
+            Statement::Declare(variable) => decoder.declare(variable)?,
+            Statement::Label(_) | Statement::Targets(..) => {}
+            Statement::Pragma(text) => decoder.pragma(text),
+            Statement::Instruction(instruction) => {
+                let (guard, action) = decoder.instruction(instruction).unwrap_or_else(|error| {
+                    decoder.steps.clear();
+                    (
+                        None,
+                        Action::Unsupported(format!(
+                            "cannot run `{}`: {error:#}",
+                            instruction.opcode
+                        )),
+                    )
+                });
+                code.push(finish(
+                    guard,
+                    std::mem::take(&mut decoder.steps),
+                    action,
+                    instruction.line,
+                ));
+            }
+        }
+        ensure!(
+            decoder.function.registers <= MAX_REGISTERS,
+            "it has more than {MAX_REGISTERS} registers"
+        );
+    }
+    let last_line = code.last().map_or(1, |last| last.line);
+    code.push(finish(
+        None,
+        Vec::new(),
+        Action::Control(Control::Return),
+        last_line,
+    ));
+
+    let joins: Vec<_> = code.iter().flat_map(branch_targets).copied().collect();
+    joins
+        .into_iter()
+        .for_each(|pc| code[(pc - place.entry) as usize].is_join = true);
+    memory::mark_compare_and_swap_loops(&mut code);
+    Ok((decoder.function, code))
+}
+
+/// A scope with the labels of each block, in the order in which the blocks open.
+fn labels<'a>(body: &'a [Statement<'a>], mut pc: u32) -> Result<Vec<Scope<'a>>> {
+    let (mut scopes, mut open) = (Vec::<Scope>::new(), Vec::new());
+    for statement in body {
+        let (name, binding) = match statement {
+            Statement::Label(name) => (name, Binding::Label(pc)),
+            Statement::Targets(name, labels) => (name, Binding::Targets(labels)),
+            Statement::Open => {
+                ensure!(
+                    open.len() < MAX_SCOPE_DEPTH,
+                    "its blocks nest more than {MAX_SCOPE_DEPTH} deep"
+                );
+                open.push(scopes.len());
+                scopes.push(Scope::default());
+                continue;
+            }
+            Statement::Close => {
+                open.pop();
+                continue;
+            }
+            other => {
+                pc += u32::from(matches!(other, Statement::Instruction(_)));
+                continue;
+            }
+        };
+        scopes[*open.last().expect("a body is a block")]
+            .names
+            .insert(name, binding);
+    }
+    Ok(scopes)
+}
+
+fn branch_targets(instruction: &Instruction) -> &[u32] {
+    match &instruction.action {
+        Action::Control(Control::Branch(target)) => std::slice::from_ref(target),
+        Action::Control(Control::Switch(_, targets)) => targets,
+        _ => &[],
+    }
+}
+
+/// Ranks the code of one function, which starts at `entry`.
+pub fn ranks(code: &[Instruction], entry: u32) -> Vec<Rank> {
+    let successors = code.iter().enumerate().map(|(index, instruction)| {
+        let leaves = matches!(
+            instruction.action,
+            Action::Trap | Action::Control(Control::Return | Control::Exit)
+        );
+        let falls =
+            instruction.guard.is_some() || !leaves && branch_targets(instruction).is_empty();
+        let targets = branch_targets(instruction)
+            .iter()
+            .map(|&pc| (pc - entry) as usize);
+        targets.chain(falls.then_some(index + 1)).collect()
+    });
+    flow::rank(&successors.collect::<Vec<_>>())
+}
+
+impl<'a> Decoder<'a, '_> {
+    fn registers(&mut self, count: u32) -> Range<u32> {
+        self.function.registers = self.function.registers.saturating_add(count);
+        self.function.registers - count..self.function.registers
+    }
+
+    fn register(&mut self, bits: u8) -> Target {
+        Target {
+            register: self.registers(bits.div_ceil(64).into()).start,
+            bits,
+        }
+    }
+
+    fn local(&mut self, size: u64, align: u64) -> u64 {
+        let offset = self.function.local_bytes.next_multiple_of(align);
+        self.function.local_bytes = offset + size;
+        self.function.local_align = self.function.local_align.max(align);
+        offset
+    }
+
+    fn scope(&mut self) -> &mut Scope<'a> {
+        self.scopes
+            .last_mut()
+            .expect("the parameters' scope stays open")
+    }
+
+    fn declare_signature(
+        &mut self,
+        source: &'a syntax::Function<'a>,
+        body: &[Statement],
+    ) -> Result<()> {
+        if source.is_kernel {
+            let max_threads = source
+                .max_threads
+                .unwrap_or(u64::MAX)
+                .min(MAX_TEAM_THREADS.into()) as u32;
+            let mut signature = Signature {
+                max_threads,
+                ..Signature::default()
+            };
+            for parameter in &source.parameters {
+                let end = signature.arguments.last().map_or(0, |last| last.end);
+                let start = end.next_multiple_of(parameter.align as usize);
+                let bytes = start..start + parameter.size as usize;
+                ensure!(
+                    bytes.end as u64 <= MAX_PARAMETER_BYTES,
+                    "its arguments exceed {MAX_PARAMETER_BYTES} bytes"
+                );
+                signature.arguments.push(bytes.clone());
+                self.scope()
+                    .names
+                    .insert(parameter.name, Binding::Argument(bytes));
+            }
+            self.function.kernel = Some(signature);
+            return Ok(());
+        }
+
+        let addressed: HashSet<_> = body
+            .iter()
+            .filter_map(|statement| match statement {
+                Statement::Instruction(syntax::Instruction {
+                    opcode, operands, ..
+                }) if !opcode.starts_with("call") => {
+                    if let [_, Operand::Name(name, _)] = operands[..] {
+                        Some(name)
+                    } else {
+                        None
+                    }
+                }
+                _ => None,
+            })
+            .collect();
+        for parameter in &source.parameters {
+            self.declare(parameter)?;
+            if let Some(Binding::Parameter(registers, _)) =
+                self.scope().names.get(parameter.name).cloned()
+                && addressed.contains(parameter.name)
+            {
+                let offset = self.local(registers.len() as u64 * 8, parameter.align.max(8));
+                self.function.spills.push(Spill { registers, offset });
+                self.scope()
+                    .names
+                    .insert(parameter.name, Binding::Local(offset));
+            }
+        }
+        self.function.parameters = FIRST_PARAMETER..self.function.registers;
+        source
+            .results
+            .iter()
+            .try_for_each(|result| self.declare(result))?;
+        self.function.results = self.function.parameters.end..self.function.registers;
+        Ok(())
+    }
+
+    fn declare(&mut self, variable: &Variable<'a>) -> Result<()> {
+        let Variable {
+            name,
+            size,
+            align,
+            ty,
+            ..
+        } = *variable;
+        let binding = match (variable.space, variable.range) {
+            (StateSpace::Register, Some(count)) => {
+                self.scope().ranges.insert(name, (count, ty.width()));
+                return Ok(());
+            }
+            (StateSpace::Register, None) => Binding::Register(self.register(ty.width())),
+            (StateSpace::Parameter, None) => {
+                ensure!(
+                    size <= MAX_PARAMETER_BYTES,
+                    "{name} exceeds {MAX_PARAMETER_BYTES} bytes"
+                );
+                let count = size.div_ceil(8) as u32;
+                let registers = match self
+                    .spare_parameters
+                    .iter()
+                    .position(|spare| spare.len() == count as usize)
+                {
+                    Some(index) => self.spare_parameters.swap_remove(index),
+                    None => self.registers(count),
+                };
+                self.scope().parameters.push(registers.clone());
+                Binding::Parameter(registers, size)
+            }
+            (StateSpace::Local, None) => Binding::Local(self.local(size, align)),
+            (StateSpace::Shared, None) => Binding::Symbol(self.symbols.add_shared(variable)),
+            _ => bail!("the declaration of {name} inside a function is not supported"),
+        };
+        self.scope().names.insert(name, binding);
+        Ok(())
+    }
+
+    fn lookup(&mut self, name: &'a str) -> Option<Binding<'a>> {
+        let prefix = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        let number = name[prefix.len()..].parse::<u64>();
+        for depth in (0..self.scopes.len()).rev() {
+            if let Some(binding) = self.scopes[depth].names.get(name) {
+                return Some(binding.clone());
+            }
+            if let Some(&(count, bits)) = self.scopes[depth].ranges.get(prefix)
+                && number.as_ref().is_ok_and(|&number| number < count)
+            {
+                let binding = Binding::Register(self.register(bits));
+                self.scopes[depth].names.insert(name, binding.clone());
+                return Some(binding);
+            }
+        }
+        self.symbols
+            .find(self.function.module, name)
+            .map(Binding::Symbol)
+    }
+
+    fn pragma(&mut self, text: &str) {
+        if let Some(mask) = text.strip_prefix("used_bytes_mask").map(str::trim) {
+            self.used_bytes = mask
+                .strip_prefix("0x")
+                .map_or_else(|| mask.parse(), |hex| u64::from_str_radix(hex, 16))
+                .ok();
+        }
+    }
+
+    fn instruction(
+        &mut self,
+        source: &syntax::Instruction<'a>,
+    ) -> Result<(Option<(Source, bool)>, Action)> {
+        self.temporaries_used = 0;
+        let guard = match source.guard {
+            None => None,
+            Some(Operand::Name(name, 0)) => Some((self.named_register(name)?.into(), true)),
+            Some(Operand::Not(name)) => Some((self.named_register(name)?.into(), false)),
+            Some(_) => bail!("its guard is not a predicate"),
+        };
+        let (mut opcode, operands) = (Opcode::new(source.opcode), &source.operands[..]);
+        let action = if let Some(action) = self.memory(&mut opcode, operands)? {
+            action
+        } else if let Some(action) = self.control(&mut opcode, operands)? {
+            action
+        } else {
+            self.arithmetic(&mut opcode, operands)?;
+            Action::None
+        };
+        opcode.finish()?;
+        Ok((guard, action))
+    }
+}
