@@ -101,26 +101,20 @@ impl Kit {
         let place = |&(_, file, folder): &(&str, &str, &str)| {
             self.dir.join(folder).join(file.replace('_', "-"))
         };
-        let locked = fs::read_to_string(root().join("Cargo.lock"))?;
-        let mut parts = SIMULATOR.to_vec();
-        parts.retain(|part| locked.contains(&format!("\"{}\"", part.0)));
-        if parts.is_empty() {
-            return Ok(());
-        }
-        let outputs: Vec<_> = parts.iter().map(place).collect();
+        let outputs: Vec<_> = SIMULATOR.iter().map(place).collect();
         when_changed("simulator", &["simulator"], &outputs, || {
             say!("building the simulator");
             let mut build = cargo("build");
             build.arg("--release").arg("--target-dir").arg(target_dir());
             build
                 .args(
-                    parts
+                    SIMULATOR
                         .iter()
                         .flat_map(|(package, ..)| ["--package", package]),
                 )
                 .show()?;
             let built = target_dir().join("release");
-            parts
+            SIMULATOR
                 .iter()
                 .try_for_each(|part| files::copy(&built.join(part.1), &place(part)))
         })

@@ -1,0 +1,77 @@
+//! What the tests of the bitcode share.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+use xtask::process::Run;
+use xtask::suite::Program;
+use xtask::{Arch, Kit};
+
+/// The built runtime and simulator.
+pub static KIT: LazyLock<Kit> = LazyLock::new(|| Kit::complete().expect("the kit builds"));
+
+/// A test program, compiled into a folder of its own.
+pub struct Built {
+    folder: TempDir,
+}
+
+impl Built {
+    pub fn new(program: &Program, arch: Arch, flags: &[&str]) -> Result<Self> {
+        let built = Self {
+            folder: tempfile::tempdir()?,
+        };
+        program.compile(&KIT, arch, flags, &built.path())?;
+        Ok(built)
+    }
+
+    pub fn named(name: &str, arch: Arch, flags: &[&str]) -> Result<Self> {
+        Self::new(&Program::named(name)?, arch, flags)
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().join("program")
+    }
+
+    /// Returns the file that `-Wl,--save-temps` left with this ending.
+    pub fn temporary(&self, ending: &str) -> Result<PathBuf> {
+        for entry in std::fs::read_dir(self.folder.path())? {
+            let path = entry?.path();
+            if path.to_string_lossy().ends_with(ending) {
+                return Ok(path);
+            }
+        }
+        anyhow::bail!("the link left no *{ending}")
+    }
+}
+
+/// Runs a self-checking program, which must print `ok` and nothing else, on either stream.
+pub fn expect_ok(command: &mut Command) -> Result<()> {
+    let output = command.capture()?;
+    let [out, errors] = [&output.stdout, &output.stderr].map(|b| String::from_utf8_lossy(b));
+    let passed = output.status.success() && out == "ok\n" && errors.is_empty();
+    ensure!(
+        passed,
+        "{command:?} ended with {}:\n{out}{errors}",
+        output.status
+    );
+    Ok(())
+}
+
+/// Runs a command that must fail, and returns its standard error.
+pub fn expect_failure(command: &mut Command) -> Result<String> {
+    let output = command.capture()?;
+    ensure!(!output.status.success(), "{command:?} succeeded");
+    Ok(String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+/// Returns bitcode as text.
+pub fn disassemble(bitcode: &Path) -> Result<String> {
+    KIT.llvm
+        .tool("llvm-dis")
+        .arg(bitcode)
+        .args(["-o", "-"])
+        .read()
+}
