@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #pragma omp begin declare target
-static struct {
+struct Failures {
   int count, line;
   long long got, expected;
 } failures;
@@ -22,6 +22,9 @@ static inline void check_equal(long long got, long long expected, int line) {
     failures.expected = expected;
   }
 }
+
+// The host shrinks a block to a `num_threads` that it can evaluate. It does not look into this.
+static inline int on_device(int value) { return value; }
 #pragma omp end declare target
 
 #define EQUAL(got, expected) check_equal((got), (expected), __LINE__)

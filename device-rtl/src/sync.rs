@@ -1,7 +1,8 @@
-//! The barrier of a team, whatever part of the block it is.
+//! Barriers: of a team, whatever part of the block it is, and around guarded writes.
 
 use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
-use crate::state::team;
+use crate::state::launch::{self, Mode};
+use crate::state::{level, team};
 
 shared! {
     /// Grows by `GENERATION` each time that all warps of a team have arrived.
@@ -23,9 +24,17 @@ pub unsafe fn init() {
 /// # Safety
 /// Every thread of that team makes the call.
 pub unsafe fn barrier() {
-    if !team::binds() {
-        return;
+    if team::binds() {
+        // SAFETY: the caller's promise.
+        unsafe { team_barrier() }
     }
+}
+
+/// As `barrier`, for the active team or, outside the region of an SPMD kernel, the block.
+///
+/// # Safety
+/// Every thread of that team makes the call.
+pub unsafe fn team_barrier() {
     // SAFETY: the caller's promise.
     unsafe {
         match team::partial_size() {
@@ -75,4 +84,20 @@ unsafe fn meet(warps: u32) {
         }
     }
     atomic::block::acquire();
+}
+
+/// Waits for the block if the caller is about to enter one of OpenMPOpt's guards.
+///
+/// In a converted kernel all threads run the sequential code, and a guard lets only thread 0 make
+/// each write. The guard has a barrier after it but none before, so in `step = step + 1` a slow
+/// warp could read the new value. Every guard starts by asking for the hardware thread's number,
+/// which nothing else at level 0 does, and that is where this is called.
+///
+/// # Safety
+/// At level 0 of a converted kernel, the whole block makes the call.
+pub unsafe fn before_guard() {
+    if launch::mode() == Mode::Converted && level::of_warp().is_empty() {
+        // SAFETY: the caller's promise.
+        unsafe { Hardware::sync_block_aligned() }
+    }
 }

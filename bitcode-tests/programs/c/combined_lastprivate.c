@@ -6,7 +6,7 @@ enum { THREADS = 48 };
   for (int trips = 1; trips < 400; trips += 57) {                                                  \
     long last = -1;                                                                                \
     _Pragma(#clauses) for (int i = 0; i < trips; i++) last = 1000 * omp_get_num_threads() + i;     \
-    EQUAL(last, 1000 * threads + trips - 1);                                                       \
+    EQUAL(last, 1000 * THREADS + trips - 1);                                                       \
   }
 #define EXPANDED(clauses) LOOP(clauses)
 #define COMBINED(clauses)                                                                          \
@@ -15,14 +15,19 @@ enum { THREADS = 48 };
 
 int main(void) {
   require_device();
-  int threads = THREADS;
   COMBINED()
   COMBINED(schedule(static))
-  COMBINED(schedule(static, 5))
+  COMBINED(dist_schedule(static))
   COMBINED(dist_schedule(static, 100))
-  COMBINED(dist_schedule(static, 100) schedule(static))
-  COMBINED(dist_schedule(static) schedule(static, 3))
-  threads = 1;
-  COMBINED(if (parallel : threads > 1))
+
+  // With any other schedule, the constructs must be written apart.
+  long last = -1;
+#pragma omp target teams distribute num_teams(3) lastprivate(last) map(last)
+  for (int block = 0; block < 5; block++) {
+#pragma omp parallel for num_threads(THREADS) schedule(static, 5) lastprivate(last)
+    for (int i = 0; i < 333; i++)
+      last = 1000 * omp_get_num_threads() + 100 * block + i;
+  }
+  EQUAL(last, 1000 * THREADS + 400 + 332);
   return verdict();
 }

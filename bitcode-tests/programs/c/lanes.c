@@ -3,18 +3,26 @@
 #include "check.h"
 #include <stdint.h>
 
+// The host has none of these functions, and never runs the code that calls them.
+#if defined(__NVPTX__) || defined(__AMDGPU__)
+#define DEVICE
+#else
+#define DEVICE __attribute__((weak))
+#endif
+
 #pragma omp begin declare target
-uint32_t __kmpc_get_warp_size(void);
-uint64_t __kmpc_warp_active_thread_mask(void);
-void __kmpc_syncwarp(uint64_t lanes);
-uint64_t lanework_lanes_below(void);
-uint64_t lanework_lanes_above(void);
-uint64_t lanework_ballot(uint64_t lanes, int vote);
-uint32_t lanework_shuffle_32(uint64_t lanes, uint32_t word, uint32_t source);
-uint64_t lanework_shuffle_64(uint64_t lanes, uint64_t value, uint32_t source);
-uint32_t lanework_shuffle_down_32(uint64_t lanes, uint32_t word, uint32_t delta);
-uint64_t lanework_shuffle_down_64(uint64_t lanes, uint64_t value, uint32_t delta);
-uint64_t lanework_reduce_64(uint64_t lanes, uint64_t value, uint64_t combine(uint64_t, uint64_t));
+DEVICE uint32_t __kmpc_get_warp_size(void);
+DEVICE uint64_t __kmpc_warp_active_thread_mask(void);
+DEVICE void __kmpc_syncwarp(uint64_t lanes);
+DEVICE uint64_t lanework_lanes_below(void);
+DEVICE uint64_t lanework_lanes_above(void);
+DEVICE uint64_t lanework_ballot(uint64_t lanes, int vote);
+DEVICE uint32_t lanework_shuffle_32(uint64_t lanes, uint32_t word, uint32_t source);
+DEVICE uint64_t lanework_shuffle_64(uint64_t lanes, uint64_t value, uint32_t source);
+DEVICE uint32_t lanework_shuffle_down_32(uint64_t lanes, uint32_t word, uint32_t delta);
+DEVICE uint64_t lanework_shuffle_down_64(uint64_t lanes, uint64_t value, uint32_t delta);
+DEVICE uint64_t lanework_reduce_64(uint64_t lanes, uint64_t value,
+                                   uint64_t combine(uint64_t, uint64_t));
 
 enum { THREADS = 128 };
 static int notes[THREADS];

@@ -76,7 +76,8 @@ int main(void) {
   }
 
   int last = 0;
-#pragma omp target parallel sections num_threads(2) lastprivate(last) map(last)
+#pragma omp target map(last)
+#pragma omp parallel sections num_threads(2) lastprivate(last)
   {
     last = 1;
 #pragma omp section

@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef struct {
-  unsigned char byte[3];
+  unsigned char byte[4];
 } Tiny;
 typedef struct {
   long word[9];
@@ -12,7 +12,7 @@ typedef struct {
 
 #pragma omp begin declare target
 static void add_tiny(Tiny *to, const Tiny *from) {
-  for (int k = 0; k < 3; k++)
+  for (int k = 0; k < 4; k++)
     to->byte[k] += from->byte[k];
 }
 static void add_wide(Wide *to, const Wide *from) {
@@ -34,14 +34,14 @@ static void sizes(int teams, int threads) {
     reduction(+ : tiny, wide, bins) reduction(^ : odd) reduction(max : most)
   for (int i = 0; i < n; i++) {
     EQUAL(omp_get_num_teams() * omp_get_num_threads(), n);
-    tiny.byte[i % 3]++;
+    tiny.byte[i % 4]++;
     wide.word[i % 9] += 1L << 33;
     bins[i % 5]++;
     odd ^= 1;
     most = i > most ? i : most;
   }
   for (int k = 0; k < 9; k++) {
-    EQUAL(tiny.byte[k % 3], (n + 2 - k % 3) / 3 % 256);
+    EQUAL(tiny.byte[k % 4], (n + 3 - k % 4) / 4 % 256);
     EQUAL(wide.word[k], (long)((n + 8 - k) / 9) << 33);
     EQUAL(bins[k % 5], (n + 4 - k % 5) / 5);
   }

@@ -29,7 +29,7 @@ static inline int ring(int size) {
 static void spmd(int size, int block) {
   long sum = 0;
 #pragma omp target teams num_teams(1) thread_limit(block) map(tofrom : sum)
-#pragma omp parallel num_threads(size) reduction(+ : sum)
+#pragma omp parallel num_threads(on_device(size)) reduction(+ : sum)
   {
     EQUAL(omp_get_thread_limit(), block);
     sum += ring(size);
@@ -89,11 +89,11 @@ int main(int argc, char **argv) {
   // More threads than the kernel has are not an error, and a false `if` leaves one.
   int ran = 0;
 #pragma omp target teams num_teams(1) thread_limit(40) map(tofrom : ran)
-#pragma omp parallel num_threads(500) reduction(+ : ran)
+#pragma omp parallel num_threads(on_device(500)) reduction(+ : ran)
   ran += ring(40) > 0;
   EQUAL(ran, 40);
 #pragma omp target teams num_teams(1) thread_limit(40) map(tofrom : ran)
-#pragma omp parallel if (argc < 0) reduction(+ : ran)
+#pragma omp parallel if (on_device(argc) < 0) reduction(+ : ran)
   ran += ring(1);
   EQUAL(ran, 41);
   return verdict();

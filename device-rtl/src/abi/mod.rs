@@ -11,7 +11,7 @@ mod schedule;
 pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
-pub use reduction::{BufferFn, InterWarpCopyFn, ReduceList, ShuffleFn, TeamRecords};
+pub use reduction::{BufferFn, ReduceList, ShuffleFn, TeamRecords};
 pub use region::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
 pub use schedule::static_chunk;
 

@@ -7,11 +7,11 @@ use core::ffi::c_void;
 /// `(list, lane, delta, algorithm)`: fetches the items of the lane `delta` above.
 pub type ShuffleFn = unsafe extern "C" fn(*mut c_void, i16, i16, i16);
 
-/// `(list, warps)`: moves the items of lane 0 of each warp to the lanes of warp 0.
-pub type InterWarpCopyFn = unsafe extern "C" fn(*mut c_void, u32);
-
 /// `(buffer, record, list)`: copies or combines between a record and the list.
 pub type BufferFn = unsafe extern "C" fn(*mut c_void, u32, *mut c_void);
+
+/// The algorithm of `ShuffleFn` that copies if `lane` is at least `delta`.
+const COPY_IN_HIGH_LANES: i16 = 1;
 
 /// The algorithm of `ShuffleFn` that combines if `lane` is even and `delta` is not zero.
 const COMBINE_IN_EVEN_LANES: i16 = 2;
@@ -21,18 +21,36 @@ const COMBINE_IN_EVEN_LANES: i16 = 2;
 pub struct ReduceList {
     pub items: *mut c_void,
     pub shuffle: ShuffleFn,
-    pub inter_warp_copy: InterWarpCopyFn,
 }
 
 impl ReduceList {
+    /// Not a distance between lanes. `ShuffleFn` passes it on to the runtime's shuffles.
+    pub const ACROSS_WARPS: i16 = i16::MAX;
+
+    /// Replaces each word of the items by what the runtime's shuffle makes of `ACROSS_WARPS`.
+    ///
+    /// The compiler has a callback of its own for moving items between warps. It moves 32 bits
+    /// at a time where this moves 64, and so takes twice the barriers.
+    ///
+    /// # Safety
+    /// The whole team makes the call.
+    #[inline(always)]
+    pub unsafe fn move_across_warps(self) {
+        let code = Self::ACROSS_WARPS;
+        // SAFETY: the callback was generated for these items, and its shuffles are matched.
+        unsafe { (self.shuffle)(self.items, code, code, COPY_IN_HIGH_LANES) }
+    }
+
     /// Combines the items of the lane `delta` above into these. A `delta` of 0 changes nothing.
     ///
     /// # Safety
     /// Every lane that the team has in this warp makes the call.
     #[inline(always)]
     pub unsafe fn absorb(self, delta: u32) {
+        // The mask shows the optimizer that this is not `ACROSS_WARPS`.
+        let delta = (delta & 63) as i16;
         // SAFETY: the callback was generated for these items, and its shuffles are matched.
-        unsafe { (self.shuffle)(self.items, 0, delta as i16, COMBINE_IN_EVEN_LANES) }
+        unsafe { (self.shuffle)(self.items, 0, delta, COMBINE_IN_EVEN_LANES) }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::abi::{Ident, KernelEnvironment, LaunchEnvironment, WrapperFn};
 use crate::arch::{self, Gpu, Hardware};
 use crate::kernel::{self, Role};
 use crate::parallel::workers;
+use crate::sync;
 
 /// Returns -1 in the threads that run the kernel's code.
 ///
@@ -76,19 +77,19 @@ pub unsafe extern "C" fn __kmpc_barrier_simple_generic(_location: *const Ident, 
     unsafe { Hardware::sync_block() }
 }
 
-/// Ends a guard around a write by thread 0. It is not aligned: only the thread that holds the
-/// result of a teams reduction comes to the guard around writing it back.
+/// Ends a guard around a write by thread 0.
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn __kmpc_barrier_simple_spmd(_location: *const Ident, _thread: i32) {
-    unsafe { Hardware::sync_block() }
+    unsafe { Hardware::sync_block_aligned() }
 }
 
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub extern "C" fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
+pub unsafe extern "C" fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
+    unsafe { sync::before_guard() };
     Hardware::thread()
 }
 

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use crate::abi::{BufferFn, Ident, InterWarpCopyFn, ReduceList, ShuffleFn, TeamRecords};
+use crate::abi::{BufferFn, Ident, ReduceList, ShuffleFn, TeamRecords};
 use crate::arch::{Hardware, Warp, in_halves, with_width};
 use crate::reduce;
 use crate::state::{launch, team};
@@ -14,16 +14,9 @@ pub unsafe extern "C" fn __kmpc_nvptx_parallel_reduce_nowait_v2(
     _size: u64,
     items: *mut c_void,
     shuffle: ShuffleFn,
-    inter_warp_copy: InterWarpCopyFn,
+    _inter_warp_copy: *const c_void,
 ) -> i32 {
-    unsafe {
-        reduce::team::reduce(ReduceList {
-            items,
-            shuffle,
-            inter_warp_copy,
-        })
-    }
-    .into()
+    unsafe { reduce::team::reduce(ReduceList { items, shuffle }) }.into()
 }
 
 /// Returns 1 in the thread that holds the league's result, and 0 elsewhere.
@@ -35,17 +28,13 @@ pub unsafe extern "C" fn __kmpc_nvptx_teams_reduce_nowait_v2(
     _size: u64,
     items: *mut c_void,
     shuffle: ShuffleFn,
-    inter_warp_copy: InterWarpCopyFn,
+    _inter_warp_copy: *const c_void,
     store: BufferFn,
     add_to: BufferFn,
     load: BufferFn,
     add_from: BufferFn,
 ) -> i32 {
-    let list = ReduceList {
-        items,
-        shuffle,
-        inter_warp_copy,
-    };
+    let list = ReduceList { items, shuffle };
     let records = TeamRecords {
         buffer,
         count,
@@ -62,7 +51,7 @@ pub unsafe extern "C" fn __kmpc_reduction_get_fixed_buffer() -> *mut c_void {
     unsafe { (*launch::environment()).reduction_buffer }
 }
 
-/// The compiler passes no mask. Only `ReduceList::absorb` leads here, with the team's lanes.
+/// The compiler passes no mask. Only a `ReduceList` leads here, with all the team's lanes.
 #[inline(always)]
 unsafe fn shuffle_down_in_team(word: u32, delta: i16) -> u32 {
     with_width!(W => unsafe { Hardware::shuffle_down(team::lanes::<W>(), word, delta as u32) })
@@ -70,10 +59,16 @@ unsafe fn shuffle_down_in_team(word: u32, delta: i16) -> u32 {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_shuffle_int32(word: u32, delta: i16, _warp_size: i16) -> u32 {
-    unsafe { shuffle_down_in_team(word, delta) }
+    match delta {
+        ReduceList::ACROSS_WARPS => unsafe { reduce::team::across_warps(word.into()) as u32 },
+        _ => unsafe { shuffle_down_in_team(word, delta) },
+    }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_shuffle_int64(value: u64, delta: i16, _warp_size: i16) -> u64 {
-    in_halves(value, |word| unsafe { shuffle_down_in_team(word, delta) })
+    match delta {
+        ReduceList::ACROSS_WARPS => unsafe { reduce::team::across_warps(value) },
+        _ => in_halves(value, |word| unsafe { shuffle_down_in_team(word, delta) }),
+    }
 }

@@ -5,14 +5,17 @@
 
 use super::team::first_threads;
 use crate::abi::{ReduceList, TeamRecords};
-use crate::arch::{self, Gpu, Hardware, atomic, shared};
+use crate::arch::{Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
 
 shared! {
     static IS_LAST_TEAM: bool;
 }
 
-/// Folds the initial threads' lists. Returns true in the one thread that has the result.
+/// Folds the initial threads' lists. Returns true where the result is to be written back.
+///
+/// That is in one thread but for converted kernels. Their threads must all take the same path, and
+/// a guard then picks thread 0.
 ///
 /// # Safety
 /// Every thread that runs the kernel's code makes the call, at level 0, once in a launch.
@@ -20,37 +23,60 @@ shared! {
 pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
     let (mode, thread) = (launch::mode(), Hardware::thread());
     let is_initial = thread == mode.initial_thread();
+    let writes_back = is_initial || mode == Mode::Converted;
     if Hardware::blocks() == 1 {
-        return is_initial;
+        return writes_back;
     }
-    let used = Hardware::blocks().min(records.count);
 
-    // SAFETY: the last team's acquire follows every write of a record, and the barrier passes
-    // that on to its other threads.
+    // SAFETY: the last team's acquire follows every write of a record, and the barrier in
+    // `tell_block` passes that on to its other threads.
     unsafe {
         let is_last = is_initial && contribute(list, records);
-        if mode != Mode::Spmd {
-            // The team has a single list, so a single thread folds into it.
-            if is_last {
-                fold(list, records, 0, 1, used);
-            }
-            return is_last;
-        }
-
-        if is_initial {
-            IS_LAST_TEAM.set(is_last);
-        }
-        Hardware::sync_block_aligned();
-        if !IS_LAST_TEAM.get() {
+        if !tell_block(mode, is_last) {
             return false;
         }
-        let holders = used.min(Hardware::block_size());
-        if thread < holders {
-            fold(list, records, thread, holders, used);
+        // Only in a combined construct does each thread have a list of its own to fold into.
+        let used = Hardware::blocks().min(records.count);
+        let holders = if mode == Mode::Spmd {
+            used.min(Hardware::block_size())
+        } else {
+            1
+        };
+        let holder = thread.wrapping_sub(mode.initial_thread());
+        if holder < holders {
+            fold(list, records, holder, holders, used);
         }
-        first_threads(list, holders, |warps| gather(list, records, holders, warps));
+        match mode {
+            Mode::Generic => {}
+            Mode::Spmd => first_threads(list, holders),
+            Mode::Converted => Hardware::sync_block(),
+        }
     }
-    is_initial
+    writes_back
+}
+
+/// Returns the initial thread's `is_last` in every thread that runs the kernel's code.
+///
+/// # Safety
+/// They all make the call.
+#[inline(always)]
+unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
+    if mode == Mode::Generic {
+        return is_last;
+    }
+    // SAFETY: the barrier orders the one write before the reads.
+    unsafe {
+        if Hardware::thread() == 0 {
+            IS_LAST_TEAM.set(is_last);
+        }
+        // A converted kernel without a region has sent all other threads away.
+        if mode == Mode::Converted {
+            Hardware::sync_block()
+        } else {
+            Hardware::sync_block_aligned()
+        }
+        IS_LAST_TEAM.get()
+    }
 }
 
 /// Puts the team's result in its record. Returns true in the team that is done last.
@@ -97,27 +123,6 @@ unsafe fn fold(list: ReduceList, records: TeamRecords, first: u32, step: u32, en
         while record < end {
             (records.add_from)(records.buffer, record, list.items);
             record += step;
-        }
-    }
-}
-
-/// Moves each warp's result to warp 0 through the records, which takes one barrier for items of
-/// any size. The compiler's callback for this takes two for every four bytes.
-///
-/// # Safety
-/// The whole block makes the call, after each of its first `holders` threads has folded the
-/// record of its own number.
-#[inline(always)]
-unsafe fn gather(list: ReduceList, records: TeamRecords, holders: u32, warps: u32) {
-    let thread = Hardware::thread();
-    // SAFETY: no other thread has read the record that a thread overwrites.
-    unsafe {
-        if arch::lane() == 0 && thread < holders {
-            (records.store)(records.buffer, thread, list.items);
-        }
-        Hardware::sync_block_aligned();
-        if thread < warps {
-            (records.load)(records.buffer, thread * arch::warp_size(), list.items);
         }
     }
 }

@@ -1,19 +1,23 @@
 //! Reductions across the threads of one team.
 
 use super::warp;
-use crate::abi::ReduceList;
-use crate::arch::{self, Gpu, Hardware};
+use crate::abi::{MAX_WARPS, ReduceList};
+use crate::arch::{self, Gpu, Hardware, shared};
 use crate::state::team;
+use crate::sync;
 
-/// Folds the lists of the block's first `holders` threads into thread 0.
-///
-/// `gather(warps)` moves the list of lane 0 of each warp to the lanes of warp 0.
+shared! {
+    /// A word of each warp's result, on its way to warp 0.
+    static WARP_RESULTS: [u64; MAX_WARPS];
+}
+
+/// Folds the lists of the team's first `holders` threads into thread 0.
 ///
 /// # Safety
 /// The whole team makes the call, and it has at least `holders` threads.
 #[inline(always)]
-pub unsafe fn first_threads(list: ReduceList, holders: u32, gather: impl FnOnce(u32)) {
-    // SAFETY: the counts are the same throughout a warp, so all its lanes take each step.
+pub unsafe fn first_threads(list: ReduceList, holders: u32) {
+    // SAFETY: the counts are the same throughout the team, so all lanes of a warp take each step.
     let absorb = |delta| unsafe { list.absorb(delta) };
     if holders.is_multiple_of(arch::warp_size()) {
         warp::full(absorb);
@@ -22,9 +26,32 @@ pub unsafe fn first_threads(list: ReduceList, holders: u32, gather: impl FnOnce(
     }
     let warps = arch::warps_for(holders);
     if warps > 1 {
-        gather(warps);
+        // SAFETY: the caller's promise.
+        unsafe { list.move_across_warps() };
         if arch::warp() == 0 {
             warp::contiguous(Hardware::thread(), warps, absorb);
+        }
+    }
+}
+
+/// Returns, in thread `n`, the `word` of lane 0 of warp `n`, if the team has such a warp.
+///
+/// # Safety
+/// The whole team makes the call.
+#[inline(always)]
+pub unsafe fn across_warps(word: u64) -> u64 {
+    let thread = Hardware::thread();
+    // SAFETY: the first barrier follows the reads of the word before, and the second the writes.
+    unsafe {
+        sync::team_barrier();
+        if arch::lane() == 0 {
+            WARP_RESULTS.at(arch::warp()).set(word);
+        }
+        sync::team_barrier();
+        if thread < arch::warps_for(team::size()) {
+            WARP_RESULTS.at(thread).get()
+        } else {
+            word
         }
     }
 }
@@ -38,12 +65,7 @@ pub unsafe fn reduce(list: ReduceList) -> bool {
     if !team::binds() {
         return true;
     }
-    let member = team::member();
-    // SAFETY: the whole team is here, as the barriers inside the callback need.
-    unsafe {
-        first_threads(list, member.count, |warps| {
-            (list.inter_warp_copy)(list.items, warps)
-        })
-    };
-    member.id == 0
+    // SAFETY: the caller's promise.
+    unsafe { first_threads(list, team::size()) };
+    Hardware::thread() == 0
 }

@@ -41,6 +41,11 @@ pub fn partial_size() -> Option<u32> {
     (size != 0).then_some(size.into())
 }
 
+/// Returns the size of the active team.
+pub fn size() -> u32 {
+    partial_size().unwrap_or_else(Hardware::block_size)
+}
+
 /// Returns the active team's lanes in the caller's warp. It may name lanes past the block's end.
 pub fn lanes<W: Width>() -> LaneMask<W> {
     partial_size().map_or(LaneMask::all(), |size| {
@@ -54,7 +59,7 @@ fn member_if(in_team: bool) -> Member {
     }
     Member {
         id: Hardware::thread(),
-        count: partial_size().unwrap_or_else(Hardware::block_size),
+        count: size(),
     }
 }
 

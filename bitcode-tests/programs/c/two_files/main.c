@@ -23,7 +23,7 @@ int main(void) {
   in_region(THREADS, &sum);
 
 #pragma omp target teams num_teams(1) thread_limit(THREADS) map(alloc : sum)
-#pragma omp parallel num_threads(37)
+#pragma omp parallel num_threads(on_device(37))
   in_region(37, &sum);
 
   int threads = THREADS;
