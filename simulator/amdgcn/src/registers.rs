@@ -11,6 +11,7 @@ pub const MAX_LANES: usize = 64;
 
 pub const NUMBERED_SCALARS: u16 = 106;
 pub const STACK_POINTER: u16 = 32;
+pub const FRAME_POINTER: u16 = 33;
 // Named registers follow the numbered ones, so that one operand form serves all.
 pub const VCC: u16 = 106;
 pub const EXEC: u16 = 108;

@@ -11,8 +11,10 @@ pub mod vector;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use self::cross_lane::Exchange;
+use self::scalar::Uniform;
 use crate::Gpu;
-use crate::registers::ACCUMULATORS;
+use crate::registers::{ACCUMULATORS, FRAME_POINTER, STACK_POINTER};
 use crate::syntax::{Atom, Operand, Statement};
 
 pub struct Instruction {
@@ -23,6 +25,8 @@ pub struct Instruction {
     pub text: Box<str>,
     /// The last vector register and the last accumulator that it names.
     pub last_registers: [Option<u16>; 2],
+    /// Whether it may move the stack pointer by an amount that is not constant.
+    pub resizes_frame: bool,
     pub kind: Kind,
 }
 
@@ -91,6 +95,7 @@ impl Instruction {
             end,
             text: text.into(),
             last_registers: last_registers(text),
+            resizes_frame: resizes_frame(&kind),
             kind,
         })
     }
@@ -119,6 +124,22 @@ fn decode(text: &str, end: u64, gpu: Gpu) -> Result<Kind> {
 }
 
 const NOT_IMPLEMENTED: &str = "the simulator does not implement it";
+
+fn resizes_frame(kind: &Kind) -> bool {
+    let is_fixed = |source: &Uniform| match source {
+        Uniform::Register(span) => [STACK_POINTER, FRAME_POINTER].contains(&span.first),
+        Uniform::Constant(_) => true,
+    };
+    match kind {
+        Kind::Scalar(operation) => {
+            operation.destination.first == STACK_POINTER && !operation.sources.iter().all(is_fixed)
+        }
+        Kind::CrossLane(Exchange::ReadLane { destination, .. }) => {
+            destination.first == STACK_POINTER
+        }
+        _ => false,
+    }
+}
 
 fn last_registers(text: &str) -> [Option<u16>; 2] {
     let mut last = [None; 2];

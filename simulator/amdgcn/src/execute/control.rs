@@ -21,8 +21,8 @@ const INDEX: Span = Span {
 pub struct Call {
     /// The index of the instruction.
     pub site: usize,
-    /// The offset in each lane's stack at which the callee's frame starts.
-    frame: u64,
+    /// The offset in each lane's stack from which nothing outlives the call, if that is known.
+    frame: Option<u64>,
 }
 
 impl State {
@@ -154,7 +154,6 @@ impl State {
                     format!("calls are nested {MAX_CALL_DEPTH} deep"),
                 ));
             }
-            // On gfx90a the stack pointer counts the bytes of all lanes together.
             let pointer = self
                 .registers
                 .scalar(Span {
@@ -162,16 +161,19 @@ impl State {
                     count: 1,
                 })
                 .bits;
-            let frame = if image.gpu == Gpu::Gfx90a {
-                pointer / 64
-            } else {
-                pointer
+            let frame = match image.gpu {
+                Gpu::Gfx1100 => Some(pointer),
+                // Here the pointer counts the bytes of all lanes together. clang 22 forgets that for a
+                // variable-length array, which therefore lies beyond the end of its frame.
+                Gpu::Gfx90a => (!self.has_resized_frame).then_some(pointer / 64),
             };
             self.calls.push(Call { site, frame });
             self.registers
                 .set_scalar(link, Word::defined(return_address));
-        } else if let Some(call) = self.calls.pop_if(|call| call.site + 1 == self.next) {
-            lanes(self.registers.exec()).for_each(|lane| cx.forget_stack_above(lane, call.frame));
+        } else if let Some(call) = self.calls.pop_if(|call| call.site + 1 == self.next)
+            && let Some(frame) = call.frame
+        {
+            lanes(self.registers.exec()).for_each(|lane| cx.forget_stack_above(lane, frame));
         }
         Ok(())
     }

@@ -34,6 +34,8 @@ struct State {
     /// The address at which that instruction must start.
     address: u64,
     has_started: bool,
+    /// Whether the warp has ever made a variable-length array.
+    has_resized_frame: bool,
     registers: Registers,
     calls: Vec<control::Call>,
     ordering: Ordering,
@@ -45,6 +47,7 @@ impl Interpreter {
             next: entry,
             address: image.code.instructions[entry].address,
             has_started: false,
+            has_resized_frame: false,
             registers,
             calls: Vec::new(),
             ordering: Ordering::new(shares_cache),
@@ -77,6 +80,7 @@ impl Warp for Interpreter {
         })?;
         cx.begin(index as u32, Lanes(state.registers.exec()));
         (state.next, state.address) = (index + 1, instruction.end);
+        state.has_resized_frame |= instruction.resizes_frame;
 
         let registers = &mut state.registers;
         if !instruction
