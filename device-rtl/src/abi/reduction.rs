@@ -47,10 +47,8 @@ impl ReduceList {
     /// Every lane that the team has in this warp makes the call.
     #[inline(always)]
     pub unsafe fn absorb(self, delta: u32) {
-        // The mask shows the optimizer that this is not `ACROSS_WARPS`.
-        let delta = (delta & 63) as i16;
         // SAFETY: the callback was generated for these items, and its shuffles are matched.
-        unsafe { (self.shuffle)(self.items, 0, delta, COMBINE_IN_EVEN_LANES) }
+        unsafe { (self.shuffle)(self.items, 0, delta as i16, COMBINE_IN_EVEN_LANES) }
     }
 }
 

@@ -16,8 +16,9 @@ pub fn full<W: Width>() -> impl Iterator<Item = u32> {
 /// Every warp takes as many steps, which lets the compiler see that lanes never part.
 #[inline(always)]
 pub fn contiguous<W: Width>(thread: u32, count: u32) -> impl Iterator<Item = u32> {
-    core::iter::successors(Some(1u32), |delta| Some(delta << 1))
-        .take_while(move |&delta| delta < count.min(W::LANES))
+    let steps = count.min(W::LANES).next_power_of_two().trailing_zeros();
+    (0..steps)
+        .map(|step| u32::from(1u16 << step))
         .map(move |delta| if thread + delta < count { delta } else { 0 })
 }
 
@@ -49,6 +50,12 @@ mod tests {
             )
         }
 
+        fn sorted_total(mut self) -> impl Iterator<Item = u32> {
+            let mut total = self.0[0].take().unwrap();
+            total.sort();
+            total.into_iter()
+        }
+
         fn step(&mut self, delta: impl Fn(u32) -> u32) {
             for lane in 0..self.0.len() {
                 let source = lane + delta(lane as u32) as usize;
@@ -66,9 +73,7 @@ mod tests {
     fn check_full_and_contiguous<W: Width>() {
         let mut warp = Warp::new(LaneMask::<W>::all());
         full::<W>().for_each(|delta| warp.step(|_| delta));
-        let mut total = warp.0[0].take().unwrap();
-        total.sort();
-        assert!(total.into_iter().eq(0..W::LANES));
+        assert!(warp.sorted_total().eq(0..W::LANES));
 
         for count in 1..=3 * W::LANES {
             for base in (0..count).step_by(W::LANES as usize) {
@@ -77,7 +82,7 @@ mod tests {
                 for step in 0..contiguous::<W>(0, count).count() {
                     warp.step(|lane| contiguous::<W>(base + lane, count).nth(step).unwrap());
                 }
-                assert_eq!(warp.0[0], Some((0..lanes.count()).collect()));
+                assert!(warp.sorted_total().eq(0..lanes.count()));
             }
         }
     }

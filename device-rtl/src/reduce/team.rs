@@ -2,7 +2,8 @@
 
 use super::warp;
 use crate::abi::{MAX_WARPS, ReduceList};
-use crate::arch::{self, Gpu, Hardware, shared};
+use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
+use crate::lane_mask::LaneMask;
 use crate::state::team;
 use crate::sync;
 
@@ -28,10 +29,22 @@ pub unsafe fn first_threads(list: ReduceList, holders: u32) {
     if warps > 1 {
         // SAFETY: the caller's promise.
         unsafe { list.move_across_warps() };
-        if arch::warp() == 0 {
+        // SAFETY: the caller's promise.
+        if unsafe { is_first_warp() } {
             warp::contiguous(Hardware::thread(), warps, absorb);
         }
     }
+}
+
+/// Takes a vote, from which ptxas can tell that a warp's lanes all branch the same way. Otherwise
+/// it adds a slow copy of every shuffle in the kernel, at the cost of a dozen registers.
+///
+/// # Safety
+/// The whole team makes the call.
+#[inline(always)]
+unsafe fn is_first_warp() -> bool {
+    // SAFETY: the caller's promise.
+    with_width!(W => unsafe { Hardware::ballot(team::lanes::<W>(), arch::warp() == 0) } != LaneMask::NONE)
 }
 
 /// Returns, in thread `n`, the `word` of lane 0 of warp `n`, if the team has such a warp.
