@@ -23,8 +23,9 @@ static inline void check_equal(long long got, long long expected, int line) {
   }
 }
 
-// The host shrinks a block to a `num_threads` that it can evaluate. It does not look into this.
-static inline int on_device(int value) { return value; }
+// The host evaluates `num_threads` and `if` too, and shrinks the block to fit. This hides a value
+// from it, so that the team is only a part of its block.
+static inline int on_device(int value) { return omp_is_initial_device() ? 1024 : value; }
 #pragma omp end declare target
 
 #define EQUAL(got, expected) check_equal((got), (expected), __LINE__)

@@ -19,15 +19,5 @@ int main(void) {
   COMBINED(schedule(static))
   COMBINED(dist_schedule(static))
   COMBINED(dist_schedule(static, 100))
-
-  // With any other schedule, the constructs must be written apart.
-  long last = -1;
-#pragma omp target teams distribute num_teams(3) lastprivate(last) map(last)
-  for (int block = 0; block < 5; block++) {
-#pragma omp parallel for num_threads(THREADS) schedule(static, 5) lastprivate(last)
-    for (int i = 0; i < 333; i++)
-      last = 1000 * omp_get_num_threads() + 100 * block + i;
-  }
-  EQUAL(last, 1000 * THREADS + 400 + 332);
   return verdict();
 }

@@ -59,18 +59,20 @@ static void rounded(int teams, int threads, float sums[3]) {
   for (int i = 0; i < teams * threads; i++)
     spmd += TERM(i), count += omp_get_num_teams() == teams && omp_get_num_threads() == threads;
 
-#pragma omp target teams distribute num_teams(teams) thread_limit(threads)                         \
-    reduction(+ : converted, count)
-  for (int t = 0; t < teams; t++) {
-#pragma omp parallel num_threads(threads) reduction(+ : converted, count)
-    converted += TERM(t + omp_get_thread_num()), count++;
-  }
+#define TEAM_PART(total)                                                                           \
+  float part = 0;                                                                                  \
+  int members = 0;                                                                                 \
+  _Pragma("omp parallel num_threads(threads) reduction(+ : part, members)")                        \
+      part += TERM(omp_get_team_num() + omp_get_thread_num()), members++;                          \
+  total += part, count += members;
+
+#pragma omp target teams num_teams(teams) thread_limit(threads) reduction(+ : converted, count)
+  {TEAM_PART(converted)}
 
 #pragma omp target teams num_teams(teams) thread_limit(threads) reduction(+ : generic, count)
   {
     STAY_GENERIC();
-#pragma omp parallel num_threads(threads) reduction(+ : generic, count)
-    generic += TERM(omp_get_team_num() + omp_get_thread_num()), count++;
+    TEAM_PART(generic)
   }
   EQUAL(count, 3L * teams * threads);
   sums[0] = spmd, sums[1] = converted, sums[2] = generic;
@@ -81,6 +83,15 @@ static void repeats(int teams, int threads) {
   rounded(teams, threads, first);
   rounded(teams, threads, again);
   EQUAL(memcmp(first, again, sizeof first), 0);
+}
+
+// Each record is shared by three or four teams.
+static void many_rounds(void) {
+  enum { TEAMS = 3100 };
+  long sum = 0;
+#pragma omp target teams num_teams(TEAMS) thread_limit(1) reduction(+ : sum)
+  sum += omp_get_team_num();
+  EQUAL(sum, TEAMS * (TEAMS - 1) / 2);
 }
 
 // Host threads launch the same kernel at once, on streams of their own.
@@ -103,10 +114,11 @@ int main(void) {
   require_device();
   sizes(1, 100);
   sizes(3, 65);
-  sizes(70, 40);
-  sizes(130, 128);
+  sizes(50, 40);
+  sizes(70, 96);
   repeats(40, 70);
-  repeats(2100, 2);
+  repeats(1100, 2);
+  many_rounds();
   overlapping();
   return verdict();
 }

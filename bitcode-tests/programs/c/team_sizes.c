@@ -93,7 +93,7 @@ int main(int argc, char **argv) {
   ran += ring(40) > 0;
   EQUAL(ran, 40);
 #pragma omp target teams num_teams(1) thread_limit(40) map(tofrom : ran)
-#pragma omp parallel if (on_device(argc) < 0) reduction(+ : ran)
+#pragma omp parallel if (on_device(0)) reduction(+ : ran)
   ran += ring(1);
   EQUAL(ran, 41);
   return verdict();

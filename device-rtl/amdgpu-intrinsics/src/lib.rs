@@ -19,6 +19,10 @@ unsafe extern "C" {
     #[link_name = "llvm.readsteadycounter"]
     pub safe fn steady_counter() -> u64;
 
+    /// Whether a flat address is in the scratch aperture.
+    #[link_name = "llvm.amdgcn.is.private"]
+    pub safe fn is_private(address: *const u8) -> bool;
+
     /// The number of workgroups along x. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.count.x"]
     pub safe fn workgroup_count_x() -> u32;

@@ -66,24 +66,24 @@ impl Region {
         }
     }
 
-    /// Copies the arguments to `target`.
+    /// Calls `visit` with the index and value of each argument.
     ///
     /// # Safety
-    /// As for `run`, and `target` has room for `count` arguments.
+    /// As for `run`.
     #[inline(always)]
-    pub unsafe fn copy_arguments(self, target: *mut Argument) {
+    pub unsafe fn for_each_argument(self, mut visit: impl FnMut(u32, Argument)) {
         // Unrolled, because OpenMPOpt forwards and drops only stores at constant offsets.
-        macro_rules! copy {
+        macro_rules! visit {
             ($($index:tt)*) => {$(
                 if self.count == $index {
                     return;
                 }
-                *target.add($index) = *self.arguments.add($index);
+                visit($index, *self.arguments.add($index));
             )*};
         }
-        // SAFETY: both arrays hold `count` arguments.
+        // SAFETY: the array holds `count` arguments.
         unsafe {
-            with_indices!(copy!());
+            with_indices!(visit!());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! AMD GPUs, where the lanes of a warp run in lockstep.
 
-use core::ffi::CStr;
+use core::ffi::{CStr, c_void};
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
@@ -49,6 +49,10 @@ impl Gpu for Amdgcn {
 
     fn blocks() -> u32 {
         gcn::workgroup_count_x()
+    }
+
+    fn is_on_stack(address: *const c_void) -> bool {
+        gcn::is_private(address.cast())
     }
 
     fn clock() -> u64 {

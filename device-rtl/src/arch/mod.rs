@@ -8,7 +8,7 @@ mod amdgcn;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
 
-use core::ffi::CStr;
+use core::ffi::{CStr, c_void};
 
 #[cfg(target_arch = "amdgpu")]
 pub(crate) use amdgcn::{Amdgcn as Hardware, with_width, without_driver_heap};
@@ -20,8 +20,8 @@ use crate::lane_mask::{LaneMask, Width};
 
 /// The `malloc` and `free` of a driver.
 pub struct DriverHeap {
-    pub allocate: unsafe extern "C" fn(usize) -> *mut core::ffi::c_void,
-    pub free: unsafe extern "C" fn(*mut core::ffi::c_void),
+    pub allocate: unsafe extern "C" fn(usize) -> *mut c_void,
+    pub free: unsafe extern "C" fn(*mut c_void),
 }
 
 /// What portable code may ask of a GPU. Grids and blocks have one dimension.
@@ -36,6 +36,9 @@ pub trait Gpu {
     fn block_size() -> u32;
     fn block() -> u32;
     fn blocks() -> u32;
+
+    /// Returns true for an address on a stack, which means the stack of whoever uses it.
+    fn is_on_stack(address: *const c_void) -> bool;
 
     /// Reads the clock whose frequency is in the device environment.
     fn clock() -> u64;

@@ -1,6 +1,6 @@
 //! NVIDIA GPUs from sm_70, where the lanes of a warp are scheduled independently.
 
-use core::ffi::CStr;
+use core::ffi::{CStr, c_void};
 
 use nvptx_builtins as ptx;
 
@@ -52,6 +52,10 @@ impl Gpu for Nvptx {
     fn blocks() -> u32 {
         // SAFETY: reads a register.
         unsafe { ptx::_grid_dim_x() }
+    }
+
+    fn is_on_stack(address: *const c_void) -> bool {
+        ptx::isspacep_local(address.cast())
     }
 
     fn clock() -> u64 {

@@ -41,8 +41,8 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
             Way::Nested(nesting::enter())
         } else if launch::mode() == Mode::Generic {
             let size = narrowed.unwrap_or_else(max_threads);
-            if let Some(wrapper) = region.wrapper.filter(|_| size > 1) {
-                return workers::run(region, wrapper, size);
+            if size > 1 && workers::try_run(region, size) {
+                return;
             }
             level::set(WarpLevel::IN_REGION);
             Way::Main

@@ -14,26 +14,38 @@ shared! {
     static ARGUMENTS: [Argument; MAX_ARGUMENTS];
 }
 
-/// Has the first `size` workers run `region`.
+/// Has the first `size` workers run `region`. Returns false at once if they cannot.
+///
+/// They cannot without a wrapper, or if the region shares a variable on the main thread's stack.
+/// clang leaves some there: a `distribute` loop's `lastprivate` copies and, with `-g`, the copies
+/// of a `teams` reduction.
 ///
 /// # Safety
-/// The main thread calls this, at level 0.
+/// The main thread calls this, at level 0, with the compiler's `region`.
 #[inline(always)]
-pub unsafe fn run(region: Region, wrapper: WrapperFn, size: u32) {
+pub unsafe fn try_run(region: Region, size: u32) -> bool {
+    let mut reachable = true;
     // SAFETY: the workers touch none of this until the first barrier, or after the second.
     unsafe {
-        region.copy_arguments(arguments());
+        region.for_each_argument(|index, argument| {
+            reachable &= !Hardware::is_on_stack(argument);
+            ARGUMENTS.at(index).set(argument);
+        });
+        if !reachable || region.wrapper.is_none() {
+            return false;
+        }
         team::set_workers(size);
-        WORK.set(Some(wrapper));
+        WORK.set(region.wrapper);
         Hardware::sync_block();
         Hardware::sync_block();
     }
+    true
 }
 
 /// # Safety
 /// The main thread calls this, once, at level 0.
 pub unsafe fn dismiss() {
-    // SAFETY: as in `run`.
+    // SAFETY: as in `try_run`.
     unsafe {
         WORK.set(None);
         Hardware::sync_block();
