@@ -15,6 +15,7 @@ mod gpu;
 mod image;
 mod ordering;
 mod registers;
+mod stack;
 mod syntax;
 
 pub use gpu::Gpu;

@@ -26,10 +26,10 @@ const SCALARS: usize = 128;
 /// The number that operands give to `a0`.
 pub const ACCUMULATORS: u16 = 256;
 
-/// What a register holds before its first write.
+/// What a register or a stack holds before its first write.
 const GARBAGE: u32 = 0xbaad_f00d;
 
-/// A vector register.
+/// One word for each lane: a vector register, or a part of the stacks.
 #[derive(Clone)]
 pub struct Row {
     pub bits: [u32; MAX_LANES],
@@ -39,6 +39,25 @@ pub struct Row {
 }
 
 impl Row {
+    pub const UNINITIALISED: Self = Self {
+        bits: [GARBAGE; MAX_LANES],
+        doubtful: u64::MAX,
+        undefined: [u32::MAX; MAX_LANES],
+    };
+
+    #[inline]
+    pub fn copy_lanes(&mut self, source: &Self, mask: u64) {
+        let copy = |to: &mut [u32; MAX_LANES], from: &[u32; MAX_LANES]| match contiguous(mask) {
+            Some(range) => to[range.clone()].copy_from_slice(&from[range]),
+            None => lanes(mask).for_each(|lane| to[lane] = from[lane]),
+        };
+        copy(&mut self.bits, &source.bits);
+        if source.doubtful & mask != 0 {
+            copy(&mut self.undefined, &source.undefined);
+        }
+        self.doubtful = self.doubtful & !mask | source.doubtful & mask;
+    }
+
     #[inline]
     pub fn get(&self, lane: usize) -> Word {
         let undefined = if self.doubtful >> lane & 1 == 1 {
@@ -111,9 +130,8 @@ impl Registers {
             scalars_undefined: [0; SCALARS],
             rows: vec![
                 Row {
-                    bits: [GARBAGE; MAX_LANES],
                     doubtful: 0,
-                    undefined: [0; MAX_LANES]
+                    ..Row::UNINITIALISED
                 };
                 rows
             ],

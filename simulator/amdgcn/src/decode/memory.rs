@@ -1,6 +1,7 @@
 //! Decodes loads, stores and atomic operations.
 
 use anyhow::{Context, Result, bail, ensure};
+use lanework_machine::Space;
 
 use super::NOT_IMPLEMENTED;
 use super::scalar::Uniform;
@@ -30,6 +31,18 @@ pub enum Segment {
     Stack,
     /// Whatever the descriptor in these four registers describes.
     Buffer(u16),
+}
+
+impl Segment {
+    #[inline]
+    pub fn space(self) -> Space {
+        match self {
+            Self::Flat => Space::Generic,
+            Self::Global | Self::Scalar => Space::Global,
+            Self::Shared => Space::Shared,
+            Self::Stack | Self::Buffer(_) => Space::Private,
+        }
+    }
 }
 
 /// The terms of an address, apart from the constant offset.

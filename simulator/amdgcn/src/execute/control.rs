@@ -8,7 +8,7 @@ use crate::decode::control::{Condition, Control, Field};
 use crate::decode::scalar::Uniform;
 use crate::image::Image;
 use crate::ordering::Reach;
-use crate::registers::{M0, NUMBERED_SCALARS, SCC, STACK_POINTER, Word, lanes, low_bits};
+use crate::registers::{M0, NUMBERED_SCALARS, SCC, STACK_POINTER, Word, low_bits};
 use crate::syntax::Span;
 
 /// A function that calls keeps its return address on the stack, which overflows before this.
@@ -173,7 +173,7 @@ impl State {
         } else if let Some(call) = self.calls.pop_if(|call| call.site + 1 == self.next)
             && let Some(frame) = call.frame
         {
-            lanes(self.registers.exec()).for_each(|lane| cx.forget_stack_above(lane, frame));
+            self.stack.forget_above(frame);
         }
         Ok(())
     }

@@ -1,11 +1,14 @@
 //! Executes the instructions that move values between lanes.
 
-use lanework_machine::{Context, Fault, undefined};
+use lanework_machine::{Arch, Context, Fault, undefined};
 
 use super::require_uniform;
 use crate::decode::cross_lane::{Exchange, Pattern, swizzled};
 use crate::decode::scalar::Uniform;
-use crate::registers::{MAX_LANES, Registers, Word, lanes};
+use crate::registers::{Registers, Row, Word, lanes};
+
+/// Hardware gives zero for this. No programming model promises that, so its use is reported.
+const INACTIVE_SOURCE: &str = "a shuffle from an inactive lane";
 
 pub fn execute(
     exchange: Exchange,
@@ -19,8 +22,7 @@ pub fn execute(
             .map(|bits| bits % u64::from(registers.warp_size));
         require_uniform(lane, "a lane", registers, cx).map(|lane| lane as usize)
     };
-    let mut results = [None; MAX_LANES];
-    let destination = match exchange {
+    match exchange {
         Exchange::ReadLane {
             destination,
             source,
@@ -28,7 +30,6 @@ pub fn execute(
         } => {
             let lane = lane.map_or(Ok(lanes(exec).next().unwrap_or(0)), chosen)?;
             registers.set_scalar(destination, registers.row(source).get(lane));
-            return Ok(());
         }
         Exchange::WriteLane {
             destination,
@@ -37,16 +38,24 @@ pub fn execute(
         } => {
             let (lane, word) = (chosen(lane)?, source.read(registers));
             registers.row_mut(destination).set(lane, word);
-            return Ok(());
         }
         Exchange::Gather {
             destination,
             source,
             pattern,
         } => {
-            lanes(exec)
-                .for_each(|lane| results[lane] = gather(source, pattern, lane, registers, cx));
-            destination
+            cx.count_shuffle();
+            if let Pattern::Indexed { index, offset } = pattern
+                && let Some(words) = gather_plainly(source, index, offset, registers, cx)
+            {
+                registers.row_mut(destination).copy_lanes(&words, exec);
+                return Ok(());
+            }
+            let mut row = registers.row(destination).clone();
+            for lane in lanes(exec) {
+                gather(source, pattern, lane, registers, cx).inspect(|&word| row.set(lane, word));
+            }
+            *registers.row_mut(destination) = row;
         }
         Exchange::Scatter {
             destination,
@@ -54,20 +63,52 @@ pub fn execute(
             index,
             offset,
         } => {
-            lanes(exec).for_each(|lane| results[lane] = Some(Word::default()));
+            cx.count_shuffle();
+            let mut row = Row::UNINITIALISED;
+            lanes(exec).for_each(|lane| row.set(lane, Word::default()));
             for lane in lanes(exec) {
                 let (target, doubt) = indexed(index, offset, lane, registers, cx);
-                results[target] = Some(registers.row(source).get(lane).join(doubt));
+                row.set(target, registers.row(source).get(lane).join(doubt));
             }
-            destination
+            registers.row_mut(destination).copy_lanes(&row, exec);
         }
-    };
-    cx.count_shuffle();
-    let row = registers.row_mut(destination);
-    for lane in lanes(exec) {
-        results[lane].inspect(|&word| row.set(lane, word));
     }
     Ok(())
+}
+
+/// The lanes among which an index chooses. gfx1100 permutes each half of a 64-lane warp alone.
+fn group(cx: &Context) -> usize {
+    if cx.options().arch == Arch::Gfx90a {
+        64
+    } else {
+        32
+    }
+}
+
+/// The usual case of `ds_bpermute_b32`, in which the indices are initialised.
+fn gather_plainly(
+    source: u16,
+    index: u16,
+    offset: u32,
+    registers: &Registers,
+    cx: &mut Context,
+) -> Option<Row> {
+    let (exec, last) = (registers.exec(), group(cx) - 1);
+    let (source, index) = (registers.row(source), registers.row(index));
+    if (source.doubtful | index.doubtful) & exec != 0 {
+        return None;
+    }
+    let mut row = Row::UNINITIALISED;
+    let mut missed = 0;
+    for lane in lanes(exec) {
+        let from = lane & !last | (index.bits[lane].wrapping_add(offset) as usize / 4) & last;
+        let is_active = exec >> from & 1 == 1;
+        row.bits[lane] = if is_active { source.bits[from] } else { 0 };
+        missed |= u64::from(!is_active) << lane;
+    }
+    row.doubtful = missed;
+    lanes(missed).for_each(|lane| cx.note_undefined(lane, INACTIVE_SOURCE));
+    Some(row)
 }
 
 /// Returns the lane that a register names, and a word that is uninitialised if that choice is.
@@ -78,12 +119,7 @@ fn indexed(
     registers: &Registers,
     cx: &Context,
 ) -> (usize, Word) {
-    // gfx1100 permutes each half of a 64-lane warp on its own.
-    let group = if cx.options().arch == lanework_machine::Arch::Gfx90a {
-        64
-    } else {
-        32
-    };
+    let group = group(cx) as u64;
     let address = registers.row(index).get(lane);
     let chosen = (address.bits + u64::from(offset)) / 4 % group;
     let doubt = Word {
@@ -126,8 +162,7 @@ fn gather(
     if is_active(from) {
         return Some(read(from).join(doubt));
     }
-    // Hardware gives zero. No programming model promises that, so using it is reported.
-    cx.note_undefined(lane, "a shuffle from an inactive lane");
+    cx.note_undefined(lane, INACTIVE_SOURCE);
     Some(Word {
         bits: 0,
         undefined: u64::MAX,

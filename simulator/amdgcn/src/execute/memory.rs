@@ -2,99 +2,93 @@
 
 use std::cell::RefCell;
 
-use lanework_machine::{
-    Access, Context, Fault, Kind, Lanes, Scope, Space, Value, is_shared, is_stack,
-};
+use lanework_machine::{Access, Context, Fault, Lanes, Scope, Value};
 
-use super::vector::{insert, read_registers};
-use super::{State, require_uniform, stack_owner};
-use crate::alu::Column;
+use super::address::{self, Targets};
+use super::vector::insert;
+use super::{State, stack_owner};
 use crate::alu::atomic::Update;
 use crate::alu::integer::sign_extend;
 use crate::decode::memory::{Action, Half, Segment, Transfer};
 use crate::decode::vector::{Part, Rest};
 use crate::definedness;
-use crate::image::SWIZZLED;
 use crate::ordering::Reach;
-use crate::registers::{MAX_LANES, Registers, Word, extent, lanes, low_bits};
+use crate::registers::{Registers, Word};
+use crate::stack::Stack;
 use crate::syntax::Span;
 
 /// One instruction's access, with its lanes' addresses worked out.
 struct Request<'a> {
     access: Access,
-    active: Lanes,
-    addresses: &'a Column,
-    /// The warp's stack window, if the data can reach other lanes and be a pointer into it.
-    window: Option<u64>,
+    targets: &'a Targets,
+    /// The active lanes that the core serves.
+    elsewhere: Lanes,
+    /// The warp's stack window.
+    window: u64,
 }
 
 impl State {
+    #[inline(never)]
     pub(super) fn transfer(
         &mut self,
         transfer: &Transfer,
         atomic_load: Option<Scope>,
         cx: &mut Context,
     ) -> Result<(), Fault> {
-        let registers = &mut self.registers;
-        let atomicity = self.ordering.atomicity(transfer, atomic_load);
-        let active = Lanes(registers.exec());
+        let active = Lanes(self.registers.exec());
         if active.is_empty() && transfer.segment != Segment::Scalar {
             return Ok(());
         }
-        let base = uniform_address(transfer, registers, cx)?;
-        let space = match transfer.segment {
-            Segment::Flat => Space::Generic,
-            Segment::Global | Segment::Scalar => Space::Global,
-            Segment::Shared => Space::Shared,
-            Segment::Stack | Segment::Buffer(_) => Space::Private,
-        };
+        let base = address::base(transfer, &self.registers, cx)?;
+        if let Some(offset) = address::common_stack_offset(transfer, base, &self.registers, cx)
+            && self.copy_rows(transfer, offset, cx)
+        {
+            return Ok(());
+        }
         // Only atomic and scalar accesses need alignment, since HSA turns on unaligned mode.
         let size = transfer.size as usize;
-        let align = if matches!(transfer.action, Action::Atomic { .. }) {
-            size
-        } else {
-            1
-        };
         let access = Access {
-            space,
+            space: transfer.segment.space(),
             size,
-            align,
-            atomicity,
+            align: if matches!(transfer.action, Action::Atomic { .. }) {
+                size
+            } else {
+                1
+            },
+            atomicity: self.ordering.atomicity(transfer, atomic_load),
         };
+        let Self {
+            registers,
+            stack,
+            ordering,
+            ..
+        } = self;
         if let (Segment::Scalar, Action::Load { destination, .. }) =
             (transfer.segment, &transfer.action)
         {
-            self.ordering.settle(Reach::default(), cx);
-            return load_scalar(
-                access,
-                base.wrapping_add_signed(transfer.offsets[0]),
-                *destination,
-                registers,
-                cx,
-            );
+            ordering.settle(Reach::default(), cx);
+            return load_scalar(access, base, *destination, registers, cx);
         }
 
-        let mut addresses = [0; MAX_LANES];
-        let first = base.wrapping_add_signed(transfer.offsets[0]);
-        let reach = lane_addresses(transfer, space, first, registers, cx, &mut addresses)?;
-        let is_visible = reach.global || reach.shared;
-        if is_visible {
-            self.ordering.settle(reach, cx);
-            self.ordering.start(transfer, reach);
+        let mut targets = Targets::new();
+        targets.find(transfer, base, registers, stack, cx)?;
+        if targets.reach.global || targets.reach.shared {
+            ordering.settle(targets.reach, cx);
+            ordering.start(transfer, targets.reach);
         }
-        let window = (is_visible && size >= 8).then(|| cx.warp_stack_window());
         for (index, offset) in transfer.offsets.iter().enumerate() {
             if index > 0 {
                 let step = (offset - transfer.offsets[0]) as u32;
-                addresses
+                targets
+                    .addresses
                     .iter_mut()
                     .for_each(|address| *address = (*address as u32).wrapping_add(step).into());
             }
             let request = Request {
                 access,
-                active,
-                addresses: &addresses,
-                window,
+                targets: &targets,
+                elsewhere: active - targets.on_stack,
+                window: cx.warp_stack_window(),
             };
             match transfer.action {
                 Action::Load {
@@ -107,12 +101,12 @@ impl State {
                         first: destination.first + index as u16 * count,
                         count,
                     };
-                    request.load(span, signed, half, registers, cx)?;
+                    request.load(span, signed, half, registers, stack, cx)?;
                 }
                 Action::Store {
                     ref sources,
                     high_half,
-                } => request.store(sources[index], high_half, registers, cx)?,
+                } => request.store(sources[index], high_half, registers, stack, cx)?,
                 Action::Atomic {
                     update,
                     operand,
@@ -124,6 +118,7 @@ impl State {
                         [operand, expected.unwrap_or(operand)],
                         destination,
                         registers,
+                        stack,
                         cx,
                     )?;
                 }
@@ -131,65 +126,39 @@ impl State {
         }
         Ok(())
     }
-}
 
-/// The part of an address that all lanes have in common.
-fn uniform_address(transfer: &Transfer, registers: &Registers, cx: &Context) -> Result<u64, Fault> {
-    let [base, index] = transfer.address.uniform.map(|term| term.read(registers));
-    require_uniform(base.join(index), "an address", registers, cx)?;
-    let sum = base.bits.wrapping_add(index.bits);
-    let Segment::Buffer(first) = transfer.segment else {
-        return Ok(sum);
-    };
-    // The only buffer that compilers use unasked holds the stacks, a word of each lane in turn.
-    let per_word = 4 * u64::from(registers.warp_size);
-    if registers.scalar(Span { first, count: 2 }).bits != SWIZZLED || sum % per_word != 0 {
-        return Err(Fault::new(
-            Kind::Unsupported,
-            "the only buffer that is implemented is the warp's stack",
-        ));
-    }
-    Ok(sum / u64::from(registers.warp_size))
-}
-
-fn lane_addresses(
-    transfer: &Transfer,
-    space: Space,
-    base: u64,
-    registers: &Registers,
-    cx: &Context,
-    addresses: &mut Column,
-) -> Result<Reach, Fault> {
-    let exec = registers.exec();
-    let width = low_bits(if matches!(space, Space::Shared | Space::Private) {
-        32
-    } else {
-        64
-    });
-    match transfer.address.per_lane {
-        Some(span) => {
-            cx.require_defined(Lanes(registers.doubtful(span) & exec), "an address")?;
-            read_registers(span, registers, addresses, extent(exec));
-            addresses
-                .iter_mut()
-                .for_each(|address| *address = address.wrapping_add(base) & width);
+    /// Moves whole words between registers and one offset of the stacks, if that is what is asked.
+    #[inline]
+    fn copy_rows(&mut self, transfer: &Transfer, offset: u32, cx: &mut Context) -> bool {
+        if !(offset | transfer.size).is_multiple_of(4)
+            || !self.stack.holds(offset, transfer.size as usize)
+        {
+            return false;
         }
-        None => addresses.fill(base & width),
-    }
-    let mut reach = Reach {
-        global: space == Space::Global,
-        shared: space == Space::Shared,
-    };
-    if matches!(space, Space::Generic | Space::Private) && transfer.address.per_lane.is_some() {
-        let (window, is_offset) = (cx.warp_stack_window(), space == Space::Private);
-        for lane in lanes(exec) {
-            let address = stack_owner::check(addresses[lane], is_offset, window, lane)?;
-            reach.shared |= is_shared(address);
-            reach.global |= !is_offset && !is_shared(address) && !is_stack(address);
-            addresses[lane] = address;
+        let exec = self.registers.exec();
+        let words =
+            |span: Span| (span.first..span.first + span.count).zip((offset as usize..).step_by(4));
+        match &transfer.action {
+            Action::Load { destination, .. } => {
+                for (register, at) in words(*destination) {
+                    let row = self.stack.row(at);
+                    for lane in Lanes(row.doubtful & exec) {
+                        cx.note_undefined_on_stack(lane, at as u32);
+                    }
+                    self.registers.row_mut(register).copy_lanes(row, exec);
+                }
+            }
+            Action::Store { sources, .. } => {
+                for (register, at) in words(sources[0]) {
+                    self.stack
+                        .row(at)
+                        .copy_lanes(self.registers.row(register), exec);
+                }
+            }
+            Action::Atomic { .. } => return false,
         }
+        true
     }
-    Ok(reach)
 }
 
 fn load_scalar(
@@ -232,7 +201,7 @@ fn load_scalar(
                 width: piece as u32 * 8,
             };
             let word = &mut words[index * piece / 4];
-            *word = insert(word_at(value, 0), part, Rest::Keep, *word);
+            *word = insert(word_of(value), part, Rest::Keep, *word);
         },
     )?;
     for (first, word) in (destination.first..).zip(words).take(access.size / 4) {
@@ -242,10 +211,18 @@ fn load_scalar(
 }
 
 #[inline]
-fn word_at(value: Value, shift: u32) -> Word {
+fn word_of(value: Value) -> Word {
     Word {
-        bits: (value.bits >> shift) as u64,
-        undefined: (value.undefined >> shift) as u64,
+        bits: value.bits as u64,
+        undefined: value.undefined as u64,
+    }
+}
+
+#[inline]
+fn value_of(word: Word) -> Value {
+    Value {
+        bits: word.bits.into(),
+        undefined: word.undefined.into(),
     }
 }
 
@@ -258,26 +235,70 @@ impl Request<'_> {
             value.bits = value.bits << 32 | u128::from(word.bits);
             value.undefined = value.undefined << 32 | u128::from(word.undefined);
         }
-        if let Some(window) = self.window.filter(|_| !is_stack(self.addresses[lane])) {
-            value.bits = stack_owner::publish(value.bits, window, lane);
+        if self.elsewhere.contains(lane) {
+            value.bits = stack_owner::publish(value.bits, self.window, lane);
         }
         value
     }
 
     #[inline]
     fn deliver(&self, mut value: Value, span: Span, lane: usize, registers: &mut Registers) {
-        if let Some(window) = self.window {
-            value.bits = stack_owner::reclaim(value.bits, window, lane);
-        }
+        value.bits = stack_owner::reclaim(value.bits, self.window, lane);
         for index in 0..span.count {
             registers
                 .row_mut(span.first + index)
-                .set(lane, word_at(value, 0));
+                .set(lane, word_of(value));
             value = Value {
                 bits: value.bits >> 32,
                 undefined: value.undefined >> 32,
             };
         }
+    }
+
+    #[inline]
+    fn read(
+        &self,
+        stack: &mut Stack,
+        cx: &mut Context,
+        mut deliver: impl FnMut(usize, Value),
+    ) -> Result<(), Fault> {
+        for lane in self.targets.on_stack {
+            let offset = self.targets.addresses[lane] as u32;
+            let value = stack.read(lane, offset, self.access.size);
+            if value.undefined != 0 {
+                cx.note_undefined_on_stack(lane, offset);
+            }
+            deliver(lane, value);
+        }
+        cx.load(
+            self.access,
+            self.elsewhere,
+            |lane| self.targets.addresses[lane],
+            deliver,
+        )
+    }
+
+    #[inline]
+    fn write(
+        &self,
+        stack: &mut Stack,
+        cx: &mut Context,
+        value: impl Fn(usize) -> Value,
+    ) -> Result<(), Fault> {
+        for lane in self.targets.on_stack {
+            stack.write(
+                lane,
+                self.targets.addresses[lane] as u32,
+                self.access.size,
+                value(lane),
+            );
+        }
+        cx.store(
+            self.access,
+            self.elsewhere,
+            |lane| self.targets.addresses[lane],
+            value,
+        )
     }
 
     fn load(
@@ -286,17 +307,17 @@ impl Request<'_> {
         signed: bool,
         half: Option<Half>,
         registers: &mut Registers,
+        stack: &mut Stack,
         cx: &mut Context,
     ) -> Result<(), Fault> {
-        let address = |lane: usize| self.addresses[lane];
         if self.access.size > 4 {
-            return cx.load(self.access, self.active, address, |lane, value| {
+            return self.read(stack, cx, |lane, value| {
                 self.deliver(value, span, lane, registers)
             });
         }
         let (row, width) = (registers.row_mut(span.first), 8 * self.access.size as u32);
-        cx.load(self.access, self.active, address, |lane, value| {
-            let mut word = word_at(value, 0);
+        self.read(stack, cx, |lane, value| {
+            let mut word = word_of(value);
             if signed {
                 word = word.map(|bits| sign_extend(bits, width) as u64);
             }
@@ -317,16 +338,14 @@ impl Request<'_> {
         span: Span,
         high_half: bool,
         registers: &Registers,
+        stack: &mut Stack,
         cx: &mut Context,
     ) -> Result<(), Fault> {
-        let address = |lane: usize| self.addresses[lane];
         if self.access.size > 4 {
-            return cx.store(self.access, self.active, address, |lane| {
-                self.outgoing(span, lane, registers)
-            });
+            return self.write(stack, cx, |lane| self.outgoing(span, lane, registers));
         }
         let (row, shift) = (registers.row(span.first), if high_half { 16 } else { 0 });
-        cx.store(self.access, self.active, address, |lane| {
+        self.write(stack, cx, |lane| {
             value_of(row.get(lane).map(|bits| bits >> shift))
         })
     }
@@ -337,35 +356,32 @@ impl Request<'_> {
         operands: [Span; 2],
         destination: Option<Span>,
         registers: &mut Registers,
+        stack: &mut Stack,
         cx: &mut Context,
     ) -> Result<(), Fault> {
         let registers = RefCell::new(registers);
         let new = |lane, old| {
             let [operand, expected] =
-                operands.map(|span| word_at(self.outgoing(span, lane, &registers.borrow()), 0));
-            let words = [word_at(old, 0), operand, expected];
+                operands.map(|span| word_of(self.outgoing(span, lane, &registers.borrow())));
             let apply =
                 |[old, operand, expected]: [u64; 3]| [(update.apply)(old, operand, expected)];
-            let [result] = definedness::apply(words, apply);
-            value_of(result)
+            value_of(definedness::apply([word_of(old), operand, expected], apply)[0])
         };
+        let deliver = |lane, old| {
+            destination.inspect(|&span| self.deliver(old, span, lane, &mut registers.borrow_mut()));
+        };
+        for lane in self.targets.on_stack {
+            let offset = self.targets.addresses[lane] as u32;
+            let old = stack.read(lane, offset, self.access.size);
+            stack.write(lane, offset, self.access.size, new(lane, old));
+            deliver(lane, old);
+        }
         cx.update(
             self.access,
-            self.active,
-            |lane| self.addresses[lane],
+            self.elsewhere,
+            |lane| self.targets.addresses[lane],
             new,
-            |lane, old| {
-                destination
-                    .inspect(|&span| self.deliver(old, span, lane, &mut registers.borrow_mut()));
-            },
+            deliver,
         )
-    }
-}
-
-#[inline]
-fn value_of(word: Word) -> Value {
-    Value {
-        bits: word.bits.into(),
-        undefined: word.undefined.into(),
     }
 }

@@ -1,5 +1,6 @@
 //! Runs one warp, an instruction at a time.
 
+mod address;
 mod control;
 mod cross_lane;
 mod memory;
@@ -17,6 +18,7 @@ use crate::decode::{Instruction, Kind};
 use crate::image::Image;
 use crate::ordering::Ordering;
 use crate::registers::{EXEC, PRIVATE_BASE, Registers, Word};
+use crate::stack::Stack;
 use crate::syntax::Span;
 
 thread_local! {
@@ -37,18 +39,26 @@ struct State {
     /// Whether the warp has ever made a variable-length array.
     has_resized_frame: bool,
     registers: Registers,
+    stack: Stack,
     calls: Vec<control::Call>,
     ordering: Ordering,
 }
 
 impl Interpreter {
-    pub fn new(image: Arc<Image>, entry: usize, registers: Registers, shares_cache: bool) -> Self {
+    pub fn new(
+        image: Arc<Image>,
+        entry: usize,
+        registers: Registers,
+        stack: Stack,
+        shares_cache: bool,
+    ) -> Self {
         let state = State {
             next: entry,
             address: image.code.instructions[entry].address,
             has_started: false,
             has_resized_frame: false,
             registers,
+            stack,
             calls: Vec::new(),
             ordering: Ordering::new(shares_cache),
         };
@@ -117,6 +127,7 @@ impl Warp for Interpreter {
     fn hash_state(&self, hasher: &mut dyn Hasher) -> bool {
         hasher.write_usize(self.state.next);
         self.state.registers.hash(hasher);
+        self.state.stack.hash(hasher);
         true
     }
 

@@ -4,7 +4,7 @@
 //! stack address gets its lane's number when it is stored where others can read it, and loses it
 //! when that lane loads it again. The number sits in bits that no stack is large enough to use.
 
-use lanework_machine::{Fault, Kind, is_stack};
+use lanework_machine::{Fault, Kind};
 
 const SHIFT: u32 = 24;
 const FIELD: u64 = 0xff << SHIFT;
@@ -37,16 +37,14 @@ pub fn reclaim(bits: u128, window: u64, lane: usize) -> u128 {
     remark(bits, window, mark(lane), 0)
 }
 
-/// Checks and removes the mark of an offset in the stack or of a flat address.
+/// Removes the mark from an address in a stack, and checks it if the stack is of this warp.
 #[inline]
-pub fn check(address: u64, is_offset: bool, window: u64, lane: usize) -> Result<u64, Fault> {
+pub fn check(address: u64, is_own_warp: bool, lane: usize) -> Result<u64, Fault> {
     let owner = ((address & FIELD) >> SHIFT).wrapping_sub(1);
-    if owner >= 64 || !(is_offset || is_stack(address)) {
+    if owner >= 64 {
         return Ok(address);
     }
-    // The core reports the stacks of other warps.
-    let same_warp = is_offset || address >> 32 == window >> 32;
-    if same_warp && owner != lane as u64 {
+    if is_own_warp && owner != lane as u64 {
         let offset = address as u32 & !FIELD as u32;
         let message = format!(
             "access to offset {offset} of the stack of lane {owner}; only its owner can reach a stack"

@@ -20,6 +20,7 @@ use crate::Gpu;
 use crate::decode::Code;
 use crate::execute::Interpreter;
 use crate::ordering;
+use crate::stack::Stack;
 
 /// The most shared memory that a team can have.
 pub const MAX_SHARED_BYTES: u32 = 64 << 10;
@@ -264,6 +265,7 @@ impl Kernel for Program {
             self.image.clone(),
             self.entry,
             registers,
+            Stack::new(self.dispatch.stack_bytes),
             self.descriptor.shares_cache,
         ))
     }

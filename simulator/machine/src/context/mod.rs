@@ -205,6 +205,14 @@ impl Context<'_> {
         self.note_origin(lane, Origin::Other(source));
     }
 
+    /// Records that `lane` got undefined bits from its stack, where the interpreter keeps that.
+    pub fn note_undefined_on_stack(&mut self, lane: usize, offset: u32) {
+        self.note_origin(
+            lane,
+            Origin::Memory(self.stack_window(lane) | u64::from(offset)),
+        );
+    }
+
     #[cold]
     fn note_origin(&mut self, lane: usize, origin: Origin) {
         self.warp.origins.resize(self.warp.stacks.len(), None);
