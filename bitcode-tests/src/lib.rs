@@ -1,6 +1,6 @@
 //! What the tests of the bitcode share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -65,13 +65,4 @@ pub fn expect_failure(command: &mut Command) -> Result<String> {
     let output = command.capture()?;
     ensure!(!output.status.success(), "{command:?} succeeded");
     Ok(String::from_utf8_lossy(&output.stderr).into_owned())
-}
-
-/// Returns bitcode as text.
-pub fn disassemble(bitcode: &Path) -> Result<String> {
-    KIT.llvm
-        .tool("llvm-dis")
-        .arg(bitcode)
-        .args(["-o", "-"])
-        .read()
 }

@@ -49,6 +49,14 @@ static void fill(int depth) {
 
 int main(void) {
   require_device();
+#ifdef TOO_LARGE
+  // Every thread keeps a block, and together they need 24 MB.
+#pragma omp target parallel num_threads(1000)
+  {
+    int blocks[3 * LARGE];
+    exchange(blocks, 3 * LARGE, 1000);
+  }
+#endif
   int threads = THREADS;
 #pragma omp target teams num_teams(1) thread_limit(threads)
   {

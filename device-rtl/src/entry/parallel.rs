@@ -14,7 +14,13 @@ pub extern "C" fn __kmpc_global_thread_num(_location: *const Ident) -> u32 {
 }
 
 /// `num_threads` is -1 without the clause. clang 22 never passes `proc_bind` or `strict`.
+///
+/// OpenMPOpt gives this function a direct call to every body, so nested regions form a cycle. If a
+/// body that calls it were inlined here, it would be recursive for good, and on AMD would overrun
+/// its stack, since clang marks bodies `norecurse`. LLVM never inlines a caller of a
+/// `returns_twice` function. So this one is inlined into each body first, and the cycle folds away.
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.returns_twice")]
 pub unsafe extern "C" fn __kmpc_parallel_60(
     _location: *const Ident,
     _thread: i32,
@@ -28,24 +34,6 @@ pub unsafe extern "C" fn __kmpc_parallel_60(
     _strict: i32,
 ) {
     let wanted = if condition == 0 { 1 } else { num_threads };
-    unsafe { __lanework_parallel(wanted, body, wrapper, arguments, count) }
-}
-
-/// A step of its own, which the build leaves for the program's link to inline.
-///
-/// OpenMPOpt gives this function a direct call to every body, so nested regions form a cycle. The
-/// extra step makes the inliner copy the runtime into each body first, where the cycle folds
-/// away. Otherwise it copies the bodies into the runtime, which is then recursive for good.
-#[unsafe(no_mangle)]
-#[unsafe(link_section = "lanework.noinline")]
-#[inline(never)]
-unsafe extern "C" fn __lanework_parallel(
-    wanted: i32,
-    body: *const c_void,
-    wrapper: Option<WrapperFn>,
-    arguments: *const Argument,
-    count: usize,
-) {
     let region = Region {
         body,
         wrapper,

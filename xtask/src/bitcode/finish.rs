@@ -97,7 +97,7 @@ fn set_attributes(ir: &str) -> String {
     let header = regex(&format!(
         r"^define (?:internal |hidden )?(.*@({NAME})\(.*\) unnamed_addr)(.*)$"
     ));
-    let section = regex(r#" section "lanework\.(noinline|optnone)""#);
+    let section = regex(r#" section "lanework\.(noinline|optnone|returns_twice)""#);
     let call = regex(r"^(  (?:%\S+ = )?call .*\))( #\d+)?$");
     edit_lines(ir, |line| {
         if line.starts_with("attributes ") {
@@ -111,11 +111,12 @@ fn set_attributes(ir: &str) -> String {
             .starts_with("define ")
             .then(|| header.captures(line))??;
         let (head, name, tail) = (&found[1], &found[2], &found[3]);
-        // rustc drops `inline(never)` on AMDGCN, so a section asks for these attributes.
+        // A section asks for these attributes. Even `inline(never)` is dropped on AMDGCN.
         let asked = section.captures(tail).and_then(|found| found.get(1));
         let (linkage, inlining) = match (name, asked.map(|asked| asked.as_str())) {
             (_, Some("noinline")) => ("hidden", " noinline"),
-            (_, Some(_)) => ("hidden", " noinline optnone"),
+            (_, Some("optnone")) => ("hidden", " noinline optnone"),
+            (_, Some(_)) => ("hidden", " alwaysinline returns_twice"),
             _ if name.starts_with("_R") => ("internal", ""),
             // A program may bring its own C library.
             ("malloc" | "free", _) => ("weak hidden", ""),

@@ -25,9 +25,6 @@ const RUSTFLAGS: [&str; 5] = [
     "-Ccodegen-units=1",
 ];
 
-/// Must be inlined into programs, but not within the runtime. Its own comment says why.
-const INLINED_AT_LINK: &str = "__lanework_parallel";
-
 /// Returns a cargo command that works on the runtime, for a GPU.
 pub fn gpu_cargo(subcommand: &str, target: Target) -> Result<Command> {
     let mut command = cargo(subcommand);
@@ -119,23 +116,14 @@ fn optimize(llvm: &Llvm, target: Target, ir: &str, output: &Path) -> Result<()> 
     }
     link.read()?;
 
-    // The pipeline for code that will be linked: no vectors, and no guess at the processor.
-    let optimized = folder.join("optimized.bc");
-    let mut opt = llvm.tool("opt");
-    opt.args([
-        "-passes=lto-pre-link<O2>",
-        "-vectorize-slp=false",
-        "-vectorize-loops=false",
-    ]);
-    opt.arg(&linked).arg("-o").arg(&optimized).read()?;
-
     files::replace(output, |new| {
+        // The pipeline for code that will be linked: no vectors, and no guess at the processor.
         let mut opt = llvm.tool("opt");
-        opt.arg("-passes=forceattrs");
-        opt.arg(format!(
-            "-force-remove-attribute={INLINED_AT_LINK}:noinline"
-        ));
-        opt.arg(format!("-force-attribute={INLINED_AT_LINK}:alwaysinline"));
-        opt.arg(&optimized).arg("-o").arg(new).read().map(drop)
+        opt.args([
+            "-passes=lto-pre-link<O2>",
+            "-vectorize-slp=false",
+            "-vectorize-loops=false",
+        ]);
+        opt.arg(&linked).arg("-o").arg(new).read().map(drop)
     })
 }

@@ -1,0 +1,52 @@
+// Makes clang and OpenMPOpt declare every runtime function that they can call. Never linked.
+#include <omp.h>
+
+#pragma omp begin declare target
+void unknown(long *);
+#pragma omp end declare target
+
+#define LOOPS(T)                                                                                   \
+  void loop_##T(T n, long *out) {                                                                  \
+    _Pragma("omp target teams distribute parallel for map(out[0 : n])")                            \
+    for (T i = 0; i < n; i++) out[i] = i;                                                          \
+  }
+
+typedef unsigned long ulong;
+LOOPS(int)
+LOOPS(unsigned)
+LOOPS(long)
+LOOPS(ulong)
+
+void generic(long *out) {
+  int count = 0;
+#pragma omp target teams reduction(+ : count) map(out[0 : 9])
+  {
+    long sum = 0;
+    unknown(&sum);
+#pragma omp parallel reduction(+ : sum, count)
+    {
+#pragma omp single
+      out[0] = omp_get_thread_num() + omp_get_num_threads() + omp_get_max_threads() +
+               omp_get_thread_limit() + omp_get_num_procs() + omp_in_parallel();
+#pragma omp master
+      out[1] = omp_get_level() + omp_get_active_level() + omp_get_supported_active_levels() +
+               omp_get_ancestor_thread_num(1) + omp_get_team_size(1);
+#pragma omp masked
+      out[2] = omp_get_team_num() + omp_get_num_teams() + omp_get_num_devices() +
+               omp_get_device_num() + omp_get_initial_device() + omp_get_wtime() + omp_get_wtick();
+#pragma omp flush
+#pragma omp critical
+      sum++;
+    }
+  }
+}
+
+void converted(long *out) {
+#pragma omp target map(out[0 : 99])
+  {
+    out[0] = 1;
+#pragma omp parallel for
+    for (int i = 1; i < 99; i++)
+      out[i] = i;
+  }
+}

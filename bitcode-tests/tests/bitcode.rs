@@ -1,0 +1,323 @@
+//! Checks the built bitcode itself.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use bitcode_tests::KIT;
+use regex_lite::Regex;
+use xtask::bitcode::{archive, per_file_library};
+use xtask::process::Run;
+use xtask::{Arch, Target, root};
+
+/// A function's header line with its attributes spelt out, and its body.
+struct Function {
+    header: String,
+    body: String,
+}
+
+struct Module {
+    target: Target,
+    text: String,
+    functions: BTreeMap<String, Function>,
+}
+
+impl Module {
+    fn parse(target: Target, text: String) -> Self {
+        let groups: BTreeMap<_, _> = text
+            .lines()
+            .filter_map(|line| line.strip_prefix("attributes ")?.split_once(" = "))
+            .collect();
+        let reference = Regex::new(r" (#\d+)").unwrap();
+        let spell_out = |line: &str| match reference.captures(line) {
+            Some(found) => format!("{line} {}", groups.get(&found[1]).unwrap_or(&"")),
+            None => line.to_owned(),
+        };
+        let mut functions = BTreeMap::new();
+        let mut lines = text.lines();
+        while let Some(line) = lines.next() {
+            let body = match line.split(' ').next() {
+                Some("declare") => String::new(),
+                Some("define") => {
+                    let body = lines.by_ref().take_while(|&line| line != "}");
+                    body.map(|line| spell_out(line) + "\n").collect()
+                }
+                _ => continue,
+            };
+            let name = line
+                .split(['@', '('])
+                .nth(line.split('@').next().unwrap().matches('(').count() + 1);
+            functions.insert(
+                name.unwrap().to_owned(),
+                Function {
+                    header: spell_out(line),
+                    body,
+                },
+            );
+        }
+        Self {
+            target,
+            text,
+            functions,
+        }
+    }
+
+    fn read(target: Target, file: &Path) -> Self {
+        // This takes an archive as well as a plain file.
+        let mut link = KIT.llvm.tool("llvm-link");
+        Self::parse(
+            target,
+            link.arg(file).args(["-S", "-o", "-"]).read().unwrap(),
+        )
+    }
+
+    fn definitions(&self) -> impl Iterator<Item = (&String, &Function)> {
+        self.functions
+            .iter()
+            .filter(|(_, function)| !function.body.is_empty())
+    }
+
+    fn globals(&self) -> impl Iterator<Item = &str> {
+        self.text.lines().filter(|line| line.starts_with('@'))
+    }
+}
+
+/// The two archives, and the file for NVPTX builds without LTO.
+static MODULES: LazyLock<[Module; 3]> = LazyLock::new(|| {
+    let [nvptx, amdgcn] =
+        Target::ALL.map(|target| Module::read(target, &archive(&KIT.dir, target)));
+    [
+        nvptx,
+        amdgcn,
+        Module::read(Target::Nvptx, &per_file_library(&KIT.dir)),
+    ]
+});
+
+fn promised() -> BTreeSet<&'static str> {
+    include_str!("../abi/exports.txt").lines().collect()
+}
+
+/// Returns the result's type, then the parameters'.
+fn signature(header: &str) -> Vec<String> {
+    let attributes =
+        Regex::new(r"\b(range|captures|dereferenceable\w*|initializes)\((\([^)]*\)|[^)])*\)")
+            .unwrap();
+    let header = attributes.replace_all(header, "");
+    let types = Regex::new(r"[ (](void|ptr|double|i\d+)\b").unwrap();
+    let head = header.split(')').next().unwrap();
+    types
+        .captures_iter(head)
+        .map(|found| found[1].to_owned())
+        .collect()
+}
+
+#[test]
+fn the_exports_are_those_promised() {
+    for module in &*MODULES {
+        let mut expected = promised();
+        if module.target == Target::Amdgcn {
+            expected.extend(["malloc", "free"]);
+        }
+        let functions = module
+            .definitions()
+            .filter(|(_, f)| !f.header.contains(" internal "));
+        let globals = module.globals().filter(|line| line.contains(" = weak "));
+        let found: BTreeSet<_> = functions
+            .map(|(name, _)| name.as_str())
+            .chain(globals.map(|line| &line[1..line.find(' ').unwrap()]))
+            .filter(|name| !name.starts_with("__lanework_"))
+            .collect();
+        assert_eq!(found, expected);
+    }
+}
+
+#[test]
+fn signatures_match_those_that_clang_declares() {
+    for (arch, ours) in [Arch::SM_90, Arch::GFX90A].into_iter().zip(&*MODULES) {
+        let mut unchecked = promised();
+        for level in ["-O0", "-O2"] {
+            let source = root().join("bitcode-tests/abi/constructs.c");
+            let mut clang = KIT.llvm.tool("clang");
+            clang
+                .arg("--config")
+                .arg(KIT.config())
+                .arg(format!("--offload-arch={arch}"));
+            clang.args([
+                level,
+                "-Wall",
+                "-Werror",
+                "-fopenmp",
+                "--offload-device-only",
+            ]);
+            let text = clang
+                .args(["-S", "-emit-llvm", "-o", "-"])
+                .arg(source)
+                .read()
+                .unwrap();
+            for (name, theirs) in Module::parse(arch.target, text).functions {
+                if let Some(function) = ours.functions.get(&name) {
+                    assert_eq!(
+                        signature(&function.header),
+                        signature(&theirs.header),
+                        "{name}"
+                    );
+                    unchecked.remove(name.as_str());
+                }
+            }
+        }
+        unchecked.retain(|name| !name.starts_with("lanework_"));
+        // `omp.h` inlines the one, and the other is a variable.
+        assert_eq!(
+            unchecked,
+            ["omp_is_initial_device", "__omp_rtl_device_environment"].into()
+        );
+    }
+}
+
+#[test]
+fn only_the_drivers_functions_are_undefined() {
+    for module in &*MODULES {
+        let declared = module
+            .functions
+            .iter()
+            .filter(|(_, function)| function.body.is_empty());
+        let undefined: Vec<_> = declared
+            .map(|(name, _)| name)
+            .filter(|n| !n.starts_with("llvm."))
+            .collect();
+        match module.target {
+            Target::Nvptx => assert_eq!(undefined, ["__assertfail", "free", "malloc"]),
+            Target::Amdgcn => assert_eq!(undefined, [""; 0]),
+        }
+        assert_eq!(
+            module.globals().find(|line| line.contains(" = external ")),
+            None
+        );
+    }
+}
+
+#[test]
+fn there_is_no_panic_machinery_and_no_tie_to_a_processor() {
+    for module in &*MODULES {
+        for word in [
+            "panic",
+            "personality",
+            ".rs\\00",
+            "target-cpu",
+            "target-features",
+            "code_object_version",
+        ] {
+            assert!(!module.text.contains(word), "found {word}");
+        }
+    }
+}
+
+#[test]
+fn whatever_may_lead_to_a_collective_is_convergent() {
+    let call = Regex::new(r" call [^@%\n]*([@%])([\w.$]+)\([^\n]*").unwrap();
+    for module in &*MODULES {
+        let is_convergent = |name: &str| module.functions[name].header.contains(" convergent ");
+        for (name, function) in module.definitions() {
+            for found in call.captures_iter(&function.body) {
+                let is_indirect = &found[1] == "%";
+                assert!(
+                    !is_indirect || found[0].contains(" convergent "),
+                    "{}",
+                    &found[0]
+                );
+                assert!(
+                    !(is_indirect || is_convergent(&found[2])) || is_convergent(name),
+                    "{name}"
+                );
+            }
+        }
+        for name in [
+            "lanework_ballot",
+            "__kmpc_shuffle_int64",
+            "__kmpc_barrier",
+            "__kmpc_parallel_60",
+        ] {
+            assert!(is_convergent(name), "{name}");
+        }
+    }
+}
+
+#[test]
+fn state_is_in_shared_memory_and_the_environment_in_constant_memory() {
+    for module in &*MODULES {
+        let state: Vec<_> = module
+            .globals()
+            .filter(|line| line.starts_with("@__lanework_"))
+            .collect();
+        assert!(
+            state
+                .iter()
+                .any(|line| line.starts_with("@__lanework_PARALLEL_LEVELS "))
+        );
+        for line in state {
+            assert!(
+                line.contains(" addrspace(3) global ") && line.contains(" undef,"),
+                "{line}"
+            );
+        }
+        let environment = "@__omp_rtl_device_environment = weak protected addrspace(4) \
+                           externally_initialized global [48 x i8]";
+        assert!(module.text.contains(environment));
+    }
+}
+
+#[test]
+fn state_is_pinned_only_where_files_must_share_it() {
+    for (module, is_pinned) in MODULES.iter().zip([false, false, true]) {
+        let used = module
+            .globals()
+            .find(|line| line.starts_with("@llvm.used "))
+            .unwrap();
+        assert!(used.contains("@__omp_rtl_device_environment"));
+        for line in module
+            .globals()
+            .filter(|line| line.starts_with("@__lanework_"))
+        {
+            assert_eq!(
+                used.contains(&line[..=line.find(' ').unwrap()]),
+                is_pinned,
+                "{line}"
+            );
+        }
+    }
+}
+
+#[test]
+fn atomics_have_the_narrowest_scope_that_serves() {
+    let atomic = Regex::new(r#"(?m)^  .*\b(?:fence|atomicrmw|cmpxchg|atomic) .*$"#).unwrap();
+    for module in &*MODULES {
+        let [block, device] = match module.target {
+            Target::Nvptx => ["\"block\"", "\"device\""],
+            Target::Amdgcn => ["\"workgroup\"", "\"agent\""],
+        };
+        assert!(
+            atomic
+                .find_iter(&module.text)
+                .all(|found| found.as_str().contains("syncscope("))
+        );
+        let body = |name: &str| &module.functions[name].body;
+        assert!(body("__kmpc_barrier").contains(block) && !body("__kmpc_barrier").contains(device));
+        assert!(body("__kmpc_flush").contains(&format!("fence syncscope({device}) seq_cst")));
+        let league = body("__kmpc_nvptx_teams_reduce_nowait_v2");
+        for ordering in ["release", "monotonic", "acquire"] {
+            assert!(
+                league.contains(&format!("syncscope({device}) {ordering}")),
+                "{ordering}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_warp_size_is_left_to_the_final_link_on_amd() {
+    assert!(
+        MODULES[1].functions["__kmpc_get_warp_size"]
+            .body
+            .contains("@llvm.amdgcn.wavefrontsize")
+    );
+}

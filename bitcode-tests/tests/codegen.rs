@@ -1,0 +1,172 @@
+//! Checks what becomes of the runtime in a linked kernel.
+
+use bitcode_tests::{Built, KIT, expect_failure};
+use regex_lite::Regex;
+use xtask::process::Run;
+use xtask::suite::Program;
+use xtask::{Arch, Device};
+
+const KEEP: &str = "-Wl,--save-temps";
+
+/// Returns a program's device code as the optimizer left it at `-O2`.
+fn linked_ir(name: &str, arch: Arch) -> String {
+    let built = Built::named(name, arch, &[KEEP]).unwrap();
+    let linked = built.temporary(".precodegen.bc").unwrap();
+    KIT.llvm
+        .tool("llvm-dis")
+        .arg(linked)
+        .args(["-o", "-"])
+        .read()
+        .unwrap()
+}
+
+/// What `ptxas -v` says of a benchmark's one kernel.
+struct Resources {
+    report: String,
+}
+
+impl Resources {
+    fn of(name: &str, level: &str) -> Self {
+        let built = Built::named(name, Arch::SM_90, &[level, KEEP]).unwrap();
+        let mut ptxas = std::process::Command::new(KIT.ptxas());
+        ptxas.args(["-arch=sm_90", "-O3", "-v", "-o", "/dev/null"]);
+        let output = ptxas
+            .arg(built.temporary(".sm_90.s").unwrap())
+            .capture()
+            .unwrap();
+        let report = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.success() && report.contains(" registers"),
+            "{report}"
+        );
+        Self { report }
+    }
+
+    /// Returns the largest figure in this unit. ptxas leaves out some that are zero.
+    fn count(&self, unit: &str) -> u32 {
+        let figure = Regex::new(&format!(r"(\d+) {unit}")).unwrap();
+        figure
+            .captures_iter(&self.report)
+            .map(|n| n[1].parse().unwrap())
+            .max()
+            .unwrap_or(0)
+    }
+}
+
+#[test]
+fn benchmarks_stay_within_their_budgets() {
+    // 32 registers, or what LLVM 19's own runtime needs if that is more.
+    let budgets = [
+        ("triad", 32),
+        ("dot", 32),
+        ("statistics", 40),
+        ("row_sums", 32),
+        ("fork_join", 32),
+        ("nested", 40),
+    ];
+    for level in ["-O2", "-O3"] {
+        for (name, registers) in budgets {
+            let used = Resources::of(name, level);
+            let context = format!("{name} at {level}:\n{}", used.report);
+            assert!(used.count("registers") <= registers, "{context}");
+            assert_eq!(used.count("bytes stack frame"), 0, "{context}");
+            assert!(used.count("bytes smem") <= 1024, "{context}");
+            if name == "triad" {
+                assert_eq!(
+                    used.count("barriers") + used.count("bytes smem"),
+                    0,
+                    "{context}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn nothing_of_the_runtime_is_left_in_triad() {
+    for arch in Arch::SIMULATED {
+        let ir = linked_ir("triad", arch);
+        assert_eq!(ir.matches("\ndefine ").count(), 1);
+        for trace in [
+            "@__lanework_",
+            "@__kmpc_",
+            "barrier",
+            "bar.warp",
+            "  fence ",
+            " = alloca ",
+        ] {
+            assert!(!ir.contains(trace), "{arch}: {trace}");
+        }
+    }
+}
+
+#[test]
+fn deeply_nested_regions_are_inlined() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let ir = linked_ir("nested_levels", arch);
+        assert!(
+            !ir.contains("@__kmpc_parallel_60") && !ir.contains("_omp_outlined("),
+            "{arch}"
+        );
+    }
+}
+
+/// The conformance programs count on this to reach all four ways of running a region.
+#[test]
+fn openmp_opt_converts_kernels_and_builds_its_own_worker_loops() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let ir = linked_ir("team_sizes", arch);
+        for (kernel, mode) in [("spmd", 2), ("converted", 3), ("generic", 1)] {
+            // The first field is 0 if the runtime's own worker loop is not used.
+            let pattern =
+                format!(r"_{kernel}_l\d+_kernel_environment = .*\{{ i8 0, i8 \d, i8 {mode},");
+            assert!(
+                Regex::new(&pattern).unwrap().is_match(&ir),
+                "{kernel} on {arch}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_oldest_and_newest_gpus_link() {
+    let program = Program::named("nested_levels").unwrap();
+    for name in ["sm_75", "sm_120", "gfx900", "gfx942", "gfx1030", "gfx1201"] {
+        let built = Built::new(&program, name.parse().unwrap(), &[]).unwrap();
+        assert!(built.path().is_file());
+    }
+}
+
+/// CUDA 13 cannot assemble for sm_70, so this stops at its PTX.
+#[test]
+fn every_function_compiles_for_sm_70() {
+    let mut llc = KIT.llvm.tool("llc");
+    llc.args(["-O0", "-mcpu=sm_70", "-mattr=+ptx63", "-o", "-"]);
+    let ptx = llc
+        .arg(xtask::bitcode::per_file_library(&KIT.dir))
+        .read()
+        .unwrap();
+    assert!(ptx.contains(".target sm_70") && ptx.contains("__kmpc_nvptx_teams_reduce_nowait_v2"));
+}
+
+#[test]
+fn passing_a_limit_stops_the_kernel_with_its_name() {
+    let cases = [
+        ("many_variables", "-DTOO_MANY", "more than 128 variables"),
+        ("nested_divergent", "-DTOO_DEEP", "nested more than 65 deep"),
+        (
+            "shared_stack",
+            "-DTOO_LARGE",
+            "no room for a shared variable",
+        ),
+    ];
+    for (name, flag, message) in cases {
+        for arch in [Arch::SM_90, Arch::GFX90A] {
+            let built = Built::named(name, arch, &[flag]).unwrap();
+            let mut command = Device::Simulator { arch, seed: None }.command(&KIT, &built.path());
+            let errors = expect_failure(command.env("LIBOMPTARGET_STACK_SIZE", "65536")).unwrap();
+            let expected = if arch == Arch::SM_90 { message } else { "trap" };
+            assert!(errors.contains(expected), "{name} on {arch}: {errors}");
+        }
+    }
+}

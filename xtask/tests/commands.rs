@@ -1,0 +1,265 @@
+//! Uses the commands as a user would.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+use xtask::process::{LONG, Run};
+use xtask::{Kit, root};
+
+const ANSWER: &str = "dot product 99990000, ";
+
+fn xtask(arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_xtask"));
+    command.args(arguments);
+    command
+}
+
+/// Returns the exit status, standard output and standard error.
+fn outcome(command: &mut Command) -> (i64, String, String) {
+    let piped = std::process::Stdio::piped;
+    let output = command
+        .stdout(piped())
+        .stderr(piped())
+        .finish(LONG)
+        .unwrap();
+    let [out, errors] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    (output.status.code().unwrap(), out, errors)
+}
+
+#[track_caller]
+fn refused(command: &mut Command, words: &[&str]) {
+    let (status, out, errors) = outcome(command);
+    assert!(status != 0 && out.is_empty(), "{out}{errors}");
+    assert!(words.iter().all(|word| errors.contains(word)), "{errors}");
+}
+
+fn scratch() -> TempDir {
+    TempDir::with_prefix("with space's $HOME ").unwrap()
+}
+
+fn write(folder: &TempDir, name: &str, text: &str) -> PathBuf {
+    let path = folder.path().join(name);
+    fs::write(&path, text).unwrap();
+    path
+}
+
+#[test]
+fn run_with_no_file_runs_the_example() {
+    let (status, out, errors) = outcome(&mut xtask(&["run", "--sim"]));
+    assert!(
+        status == 0 && out.starts_with(ANSWER) && out.lines().count() == 1,
+        "{out}{errors}"
+    );
+    assert!(
+        errors.contains("running on the sm_90 simulator"),
+        "{errors}"
+    );
+}
+
+#[test]
+fn run_takes_c_and_cpp_and_passes_on_flags_output_and_status() {
+    let folder = scratch();
+    let kernel = "#include <omp.h>\r\nint on_device(void) {\r\n  int device = 0;\r\n\
+                  #pragma omp target map(device)\r\n  device = !omp_is_initial_device();\r\n\
+                  return device;\r\n}\r\n";
+    let main = "#include <iostream>\nextern \"C\" int on_device();\n\
+                int main() { std::cout << TEXT << on_device(); return 42; }\n";
+    write(&folder, "the kernel.c", kernel);
+    write(&folder, "main.cpp", main);
+    for arch in ["sm_90", "gfx1100"] {
+        let mut command = xtask(&[
+            "run",
+            "the kernel.c",
+            "main.cpp",
+            "--arch",
+            arch,
+            "--seed",
+            "3",
+        ]);
+        command
+            .args(["--", "-O1", r#"-DTEXT="a; $b ""#])
+            .current_dir(&folder);
+        let (status, out, errors) = outcome(command.env("OMP_TARGET_OFFLOAD", "DISABLED"));
+        assert_eq!((status, out.as_str()), (42, "a; $b 1"), "{errors}");
+    }
+}
+
+#[test]
+fn each_mistake_is_named_with_its_cure() {
+    let folder = scratch();
+    refused(
+        &mut xtask(&["run", "--arch", "sm_60"]),
+        &["unknown architecture `sm_60`", "sm_90", "gfx90a"],
+    );
+    refused(
+        &mut xtask(&["run", "absent.c"]),
+        &["absent.c is not a file"],
+    );
+    refused(
+        xtask(&["run"]).arg(write(&folder, "a.F90", "end\n")),
+        &["Fortran"],
+    );
+    let broken = write(&folder, "broken.c", "int main(void) { return nothing; }\n");
+    refused(
+        xtask(&["run"]).arg(broken),
+        &["undeclared identifier", "did not compile"],
+    );
+    refused(
+        xtask(&["run", "--sim"]).env("CUDA_PATH", folder.path()),
+        &["CUDA_PATH", "ptxas", "unset"],
+    );
+    refused(
+        xtask(&["run", "--arch", "gfx90a"]).env("ROCM_PATH", folder.path()),
+        &["ROCM_PATH", "unset"],
+    );
+    refused(
+        xtask(&["run"]).env("LANEWORK_CLANG", "no-such-clang"),
+        &["LANEWORK_CLANG", "unset"],
+    );
+    refused(
+        xtask(&["run"]).env("PATH", folder.path()),
+        &["clang 22 is missing", "clang-22"],
+    );
+
+    let old = write(&folder, "clang", "#!/bin/sh\necho 19.1.7\n");
+    fs::set_permissions(&old, fs::Permissions::from_mode(0o755)).unwrap();
+    refused(
+        xtask(&["run"]).env("LANEWORK_CLANG", old),
+        &["19.1.7", "older", "clang 22"],
+    );
+    refused(
+        xtask(&["run"]).env("PATH", folder.path()),
+        &["19.1.7", "older", "clang-22"],
+    );
+}
+
+#[test]
+fn an_installation_can_be_moved_and_serves_plain_clang() {
+    let (folder, llvm) = (scratch(), Kit::complete().unwrap().llvm);
+    let (first, prefix) = (
+        folder.path().join("first"),
+        folder.path().join("moved here"),
+    );
+    xtask(&["install", "--prefix"]).arg(&first).read().unwrap();
+    fs::rename(first, &prefix).unwrap();
+    for entry in walkdir::WalkDir::new(&prefix) {
+        assert!(!entry.unwrap().path_is_symlink());
+    }
+
+    // A toolkit as NVIDIA ships it, whose ptxas keeps the PTX only if there are line tables.
+    let plain_cuda = folder.path().join("cuda");
+    fs::create_dir_all(plain_cuda.join("bin")).unwrap();
+    for part in ["include", "lib64", "nvvm", "bin/nvlink"] {
+        symlink(prefix.join("vendor/cuda").join(part), plain_cuda.join(part)).unwrap();
+    }
+    symlink(
+        prefix.join("vendor/cuda/libexec/ptxas"),
+        plain_cuda.join("bin/ptxas"),
+    )
+    .unwrap();
+    let plain_cuda = format!("--cuda-path={}", plain_cuda.display());
+
+    let builds: [(&str, &[&str]); 5] = [
+        ("sm_90", &[]),
+        ("sm_90", &["-O2", "-fno-offload-lto"]),
+        ("sm_90", &["-O2", "-gline-tables-only", &plain_cuda]),
+        ("gfx90a", &["-O2"]),
+        ("gfx1100", &[]),
+    ];
+    for (arch, flags) in builds {
+        let mut clang = llvm.tool("clang");
+        clang
+            .current_dir(&folder)
+            .arg(format!("--config={}/clang.cfg", prefix.display()));
+        clang
+            .args([
+                "-Wall",
+                "-Werror",
+                "-fopenmp",
+                &format!("--offload-arch={arch}"),
+            ])
+            .args(flags);
+        clang.arg(root().join("examples/dot.c")).read().unwrap();
+        let mut simulator = Command::new(prefix.join("bin/lanework-sim"));
+        let out = simulator
+            .current_dir(&folder)
+            .args(["--arch", arch, "./a.out"])
+            .read()
+            .unwrap();
+        assert!(out.starts_with(ANSWER), "{out}");
+    }
+}
+
+/// Runs a bundle where the simulator stands in for a driver with no development package.
+fn run_bundle(bundle: &Path, kit: &Kit) -> (i64, String, String) {
+    let drivers = tempfile::tempdir().unwrap();
+    symlink(
+        kit.dir.join("lib/sim/cuda/libcuda.so"),
+        drivers.path().join("libcuda.so.1"),
+    )
+    .unwrap();
+    let script = drivers.path().join("start");
+    fs::write(&script, "#!/bin/sh\nLD_LIBRARY_PATH=${0%/*} exec \"$1\"\n").unwrap();
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    let mut simulator = Command::new(kit.simulator());
+    outcome(
+        simulator
+            .args(["--arch", "sm_90"])
+            .arg(script)
+            .arg(bundle.join("run")),
+    )
+}
+
+#[test]
+fn a_bundle_needs_only_the_driver_and_the_c_library() {
+    let (folder, kit) = (scratch(), Kit::complete().unwrap());
+    let bundle = folder.path().join("bundle");
+    xtask(&["bundle", "--only", "reduce_complex", "--out"])
+        .arg(&bundle)
+        .read()
+        .unwrap();
+    let (status, out, errors) = run_bundle(&bundle, &kit);
+    assert!(
+        status == 0 && out.ends_with("3 passed, 0 failed\n"),
+        "{out}{errors}"
+    );
+
+    let mut ldd = Command::new("ldd");
+    ldd.env("LD_LIBRARY_PATH", bundle.join("lib"))
+        .arg(bundle.join("programs/reduce_complex-O2"));
+    for line in ldd
+        .read()
+        .unwrap()
+        .lines()
+        .filter(|line| line.contains(" => "))
+    {
+        let is_c_library = ["libc.so", "libm.so"]
+            .iter()
+            .any(|name| line.contains(name));
+        assert!(
+            is_c_library || line.contains(bundle.to_str().unwrap()),
+            "{line}"
+        );
+    }
+
+    fs::write(
+        bundle.join("programs/reduce_complex-O3"),
+        "#!/bin/sh\nexit 7\n",
+    )
+    .unwrap();
+    let (status, out, _) = run_bundle(&bundle, &kit);
+    assert!(
+        status == 1 && out.contains("reduce_complex-O3 (exit status 7)"),
+        "{out}"
+    );
+
+    write(&folder, "precious", "");
+    refused(
+        xtask(&["bundle", "--out"]).arg(folder.path()),
+        &["is not a bundle"],
+    );
+}
