@@ -166,11 +166,16 @@ fn signatures_match_those_that_clang_declares() {
             }
         }
         unchecked.retain(|name| !name.starts_with("lanework_"));
-        // `omp.h` inlines the one, and the other is a variable.
-        assert_eq!(
-            unchecked,
-            ["omp_is_initial_device", "__omp_rtl_device_environment"].into()
-        );
+        let never_declared = [
+            // OpenMPOpt calls these at link time, and only if it knows their types: see `codegen`.
+            "__kmpc_barrier_simple_generic",
+            "__kmpc_kernel_end_parallel",
+            "__kmpc_kernel_parallel",
+            // A variable, and a function that `omp.h` inlines.
+            "__omp_rtl_device_environment",
+            "omp_is_initial_device",
+        ];
+        assert_eq!(unchecked, never_declared.into());
     }
 }
 

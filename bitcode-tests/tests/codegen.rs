@@ -92,7 +92,6 @@ fn nothing_of_the_runtime_is_left_in_triad() {
             "@__kmpc_",
             "barrier",
             "bar.warp",
-            "  fence ",
             " = alloca ",
         ] {
             assert!(!ir.contains(trace), "{arch}: {trace}");

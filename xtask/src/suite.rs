@@ -102,6 +102,8 @@ impl Program {
     /// Compiles the program, with every warning as an error.
     pub fn compile(&self, kit: &Kit, arch: Arch, flags: &[&str], output: &Path) -> Result<()> {
         let mut clang = kit.compile(arch, &self.sources, flags, output);
+        // Whatever else the flags ask for lands beside the program.
+        clang.current_dir(output.parent().context("the output has no folder")?);
         clang
             .args(["-Wall", "-Werror", "-I"])
             .arg(root().join("bitcode-tests/programs"));

@@ -2,7 +2,7 @@
 // small ones in shared memory, and large or deep ones on a heap that takes them back.
 #include "check.h"
 #include <stdint.h>
-enum { THREADS = 72, LARGE = 2000 };
+enum { THREADS = 72, LARGE = 6000 };
 
 #pragma omp begin declare target
 // Each thread's latest local, for its neighbour to read.
@@ -52,10 +52,7 @@ int main(void) {
 #ifdef TOO_LARGE
   // Every thread keeps a block, and together they need 24 MB.
 #pragma omp target parallel num_threads(1000)
-  {
-    int blocks[3 * LARGE];
-    exchange(blocks, 3 * LARGE, 1000);
-  }
+  large(1000);
 #endif
   int threads = THREADS;
 #pragma omp target teams num_teams(1) thread_limit(threads)
@@ -65,8 +62,8 @@ int main(void) {
 #pragma omp parallel num_threads(THREADS)
     {
       recurse(5, THREADS);
-      // 40 MiB in all, which is more than either vendor's heap.
-      for (int round = 0; round < 70; round++)
+      // 40 MB in all, which is more than either vendor's heap.
+      for (int round = 0; round < 24; round++)
         large(THREADS);
     }
   }

@@ -30,6 +30,14 @@ macro_rules! without_driver_heap {
 
 pub(crate) use {with_width, without_driver_heap};
 
+/// A barrier instruction orders no memory. Each release pairs with the other warps' acquires.
+#[inline(always)]
+fn ordered(barrier: impl FnOnce()) {
+    atomic::block::release();
+    barrier();
+    atomic::block::acquire();
+}
+
 pub struct Amdgcn;
 
 impl Gpu for Amdgcn {
@@ -70,15 +78,17 @@ impl Gpu for Amdgcn {
     }
 
     unsafe fn sync_block_aligned() {
-        // SAFETY: the caller's promise is the stronger one.
-        unsafe { Self::sync_block() }
+        /// The instruction is the same, so the build marks this call for OpenMPOpt.
+        #[unsafe(link_section = "lanework.aligned")]
+        #[inline(never)]
+        fn aligned_barrier() {
+            gcn::s_barrier();
+        }
+        ordered(aligned_barrier);
     }
 
     unsafe fn sync_block() {
-        // The instruction orders no memory. Each release pairs with the other warps' acquires.
-        atomic::block::release();
-        gcn::s_barrier();
-        atomic::block::acquire();
+        ordered(gcn::s_barrier);
     }
 
     unsafe fn try_sync_warps(_warps: u32) -> bool {

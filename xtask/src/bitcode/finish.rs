@@ -20,6 +20,7 @@ const NAME: &str = r#"(?:[\w.$]+|"[^"]*")"#;
 
 pub fn finish(ir: &str, linking: Linking) -> Result<String> {
     let ir = narrow_atomics(ir)?;
+    let ir = mark_aligned_barrier(&ir);
     let ir = set_attributes(&ir);
     let ir = place_globals(&ir, linking)?;
     if let Some(line) = ir
@@ -87,6 +88,15 @@ fn narrow_atomics(ir: &str) -> Result<String> {
         "an atomic has no scope; use `arch::atomic`: {unscoped:?}"
     );
     Ok(ir)
+}
+
+/// Tells OpenMPOpt that all threads meet at the barrier in the section `lanework.aligned`.
+fn mark_aligned_barrier(ir: &str) -> String {
+    let function = regex(
+        r#"(?m) #\d+ section "lanework\.aligned" \{\n(\w+:\n  call void @llvm\.[\w.]+\(\)).*$"#,
+    );
+    let marked = " alwaysinline nounwind {\n$1 \"llvm.assume\"=\"ompx_aligned_barrier\"";
+    function.replace(ir, marked).into_owned()
 }
 
 /// Makes functions convergent, inlinable into any kernel, and private to the device image.

@@ -66,8 +66,9 @@ pub fn gather(llvm: &Llvm, lib: &Path) -> Result<()> {
         }
     }
     files::copy(&llvm.path("lib/libomp.so.5"), &lib.join("libomp.so.5"))?;
+    forwarder(llvm, "libomp.so", 5, lib)?;
     for driver in ["libcuda.so", "libhsa-runtime64.so"] {
-        forwarder(llvm, driver, &lib.join("drivers"))?;
+        forwarder(llvm, driver, 1, &lib.join("drivers"))?;
     }
     Ok(())
 }
@@ -137,10 +138,10 @@ fn slim_llvm(llvm: &Llvm, omptarget: &Path, lib: &Path) -> Result<()> {
     link.read().map(drop)
 }
 
-/// Makes an empty `driver` that depends on `driver.1`, and so passes look-ups on to it.
+/// Makes an empty library `name` that depends on `name.version`, and so passes look-ups on to it.
 ///
 /// libomptarget opens the name without a version, which only a development package provides.
-fn forwarder(llvm: &Llvm, driver: &str, folder: &Path) -> Result<()> {
+fn forwarder(llvm: &Llvm, name: &str, version: u32, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
     let scratch = tempfile::tempdir()?;
     let versioned = scratch.path().join("versioned.so");
@@ -152,9 +153,9 @@ fn forwarder(llvm: &Llvm, driver: &str, folder: &Path) -> Result<()> {
         clang
     };
     empty_library(&versioned)
-        .arg(format!("-Wl,-soname,{driver}.1"))
+        .arg(format!("-Wl,-soname,{name}.{version}"))
         .read()?;
-    empty_library(&folder.join(driver))
+    empty_library(&folder.join(name))
         .arg("-Wl,--no-as-needed")
         .arg(versioned)
         .read()
