@@ -40,38 +40,36 @@ impl Counters {
     }
 }
 
-/// The distinct sectors that one instruction touches.
-pub(crate) struct Sectors {
-    /// Each of 64 lanes can straddle two.
-    seen: [u64; 128],
-    count: usize,
-    highest: u64,
+/// Counts the distinct sectors that accesses of `size` bytes touch.
+#[inline]
+pub(crate) fn sectors(addresses: impl Iterator<Item = u64> + Clone, size: usize) -> u64 {
+    let range = |address: u64| address / 32..(address + size as u64).div_ceil(32);
+    // Lanes usually go upward through memory, and then one pass is enough.
+    let (mut count, mut end, mut previous, mut ascending) = (0, 0, 0, true);
+    for address in addresses.clone() {
+        let touched = range(address);
+        ascending &= address >= previous;
+        count += touched.end.saturating_sub(touched.start.max(end));
+        (end, previous) = (touched.end, address);
+    }
+    if ascending {
+        return count;
+    }
+    let mut all = Vec::with_capacity(64);
+    addresses.for_each(|address| all.extend(range(address)));
+    all.sort_unstable();
+    all.chunk_by(u64::eq).count() as u64
 }
 
-impl Sectors {
-    #[inline]
-    pub fn new() -> Self {
-        Self {
-            seen: [0; 128],
-            count: 0,
-            highest: 0,
-        }
-    }
+#[cfg(test)]
+mod tests {
+    use super::sectors;
 
-    #[inline]
-    pub fn touch(&mut self, address: u64, size: usize) {
-        for sector in address / 32..(address + size as u64).div_ceil(32) {
-            if sector > self.highest
-                || sector < self.highest && !self.seen[..self.count].contains(&sector)
-            {
-                self.seen[self.count] = sector;
-                self.count += 1;
-                self.highest = self.highest.max(sector);
-            }
-        }
-    }
-
-    pub fn count(&self) -> u64 {
-        self.count as u64
+    #[test]
+    fn each_sector_counts_once() {
+        assert_eq!(sectors((0..32).map(|lane| 64 + 4 * lane), 4), 4);
+        assert_eq!(sectors((0..32).rev().map(|lane| 64 + 4 * lane), 4), 4);
+        assert_eq!(sectors([64, 64, 92, 4096].into_iter(), 8), 3);
+        assert_eq!(sectors([64, 4096, 64].into_iter(), 8), 2);
     }
 }

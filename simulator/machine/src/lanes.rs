@@ -50,6 +50,7 @@ impl Lanes {
     }
 }
 
+#[derive(Clone)]
 pub struct Iter(Lanes);
 
 impl Iterator for Iter {

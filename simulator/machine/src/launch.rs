@@ -10,6 +10,9 @@ use crate::{Counters, Fault, Kernel, Kind, Launch, Layout, MAX_TEAM_THREADS, Rep
 /// The most shared memory that a team can have, with any gaps between its variables.
 const MAX_SHARED_BYTES: u64 = 16 << 20;
 
+/// The turns that a team gets in a row, on average. They keep its state in the host's caches.
+const TURNS_PER_TEAM: u32 = 16;
+
 /// What the teams of a launch have in common.
 pub(crate) struct Common {
     pub kernel: Arc<dyn Kernel>,
@@ -25,6 +28,8 @@ pub(crate) struct Running {
     pub common: Common,
     pub teams: Vec<Team>,
     started: u64,
+    /// The index of the team that had the last turn.
+    focus: usize,
 }
 
 impl Running {
@@ -83,6 +88,7 @@ impl Running {
             common,
             teams: Vec::new(),
             started: 0,
+            focus: 0,
         })
     }
 
@@ -116,8 +122,10 @@ impl Running {
 
     /// Runs a random warp for a random while.
     pub fn run_turn(&mut self, world: &mut World) -> Result<(), Report> {
-        let index = world.random.usize(..self.teams.len());
-        let team = &mut self.teams[index];
+        if self.focus >= self.teams.len() || world.random.u32(..TURNS_PER_TEAM) == 0 {
+            self.focus = world.random.usize(..self.teams.len());
+        }
+        let team = &mut self.teams[self.focus];
         let warp = team.ready[world.random.usize(..team.ready.len())];
         // Short turns interleave finely, and long ones let a warp get far ahead.
         let longest = 4 << world.random.u32(..8);

@@ -171,3 +171,7 @@ pub(crate) fn thread_list(threads: &[usize]) -> String {
         runs.join(", ")
     )
 }
+
+pub(crate) fn byte_count(count: usize) -> String {
+    format!("{count} byte{}", if count == 1 { "" } else { "s" })
+}

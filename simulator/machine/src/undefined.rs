@@ -158,6 +158,15 @@ impl Registers {
         self.summaries[register].mixed -= lanes;
     }
 
+    /// As [`Self::forget`], for the registers of a new frame.
+    #[inline]
+    pub fn forget_all(&mut self, registers: std::ops::Range<usize>, lanes: Lanes) {
+        for summary in &mut self.summaries[registers] {
+            summary.any |= lanes;
+            summary.mixed -= lanes;
+        }
+    }
+
     #[inline]
     pub fn set(&mut self, register: usize, lane: usize, undefined: u64) {
         let only = Lanes::only(lane);

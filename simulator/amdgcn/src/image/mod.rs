@@ -170,6 +170,22 @@ impl Image {
     fn locate(&self, index: usize) -> Option<Vec<Frame>> {
         let instruction = self.code.instructions.get(index)?;
         let mut frames = elf::source_frames(&self.elf, instruction.address);
+        // The compiler gives no line to code that it made up, such as a spill.
+        for earlier in self.code.instructions[..index]
+            .iter()
+            .rev()
+            .take(LINE_REACH)
+        {
+            let Some(frame) = frames.first_mut().filter(|frame| frame.source.is_none()) else {
+                break;
+            };
+            let neighbour = elf::source_frames(&self.elf, earlier.address)
+                .into_iter()
+                .next();
+            frame.source = neighbour
+                .filter(|other| other.function == frame.function)
+                .and_then(|other| other.source);
+        }
         if frames.is_empty() {
             frames.push(Frame::default());
         }
@@ -185,6 +201,9 @@ impl Image {
         Some(frames)
     }
 }
+
+/// How many instructions back a report looks for a source line.
+const LINE_REACH: usize = 64;
 
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;

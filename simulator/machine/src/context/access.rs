@@ -2,14 +2,12 @@
 //!
 //! The interpreter checks first, with [`Context::require_defined`], that the addresses are defined.
 
-use std::sync::Arc;
-
-use super::resolve::Span;
+use super::races::Visit;
+use super::resolve::{Addresses, MAX_LANES, Span};
 use super::{Context, Origin};
-use crate::counters::Sectors;
+use crate::counters::sectors;
 use crate::memory::Storage;
-use crate::order::Record;
-use crate::{Atomicity, Fault, Lanes, Value, is_stack};
+use crate::{Atomicity, Fault, Lanes, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
@@ -47,6 +45,17 @@ impl Access {
 #[inline(always)]
 fn differ(a: Value, b: Value, size: usize) -> bool {
     (a.bits ^ b.bits) << (128 - 8 * size) != 0
+}
+
+/// Repeats a loop for the usual sizes, so that each is compiled with its size known.
+macro_rules! with_size {
+    ($size:expr, |$name:ident| $body:expr) => {
+        match $size {
+            $name @ 4 => $body,
+            $name @ 8 => $body,
+            $name => $body,
+        }
+    };
 }
 
 impl Context<'_> {
@@ -113,18 +122,26 @@ impl Context<'_> {
         new: impl Fn(usize, Value) -> Value,
         mut deliver: impl FnMut(usize, Value),
     ) -> Result<(), Fault> {
-        let size = access.size;
-        let mut record = Record::new(&self.warp.actor, self.warp.pc, WRITES, access.atomicity);
-        let mut span = Span::default();
-        let mut sectors = Sectors::new();
-        let mut previous = None;
-        let mut changed = false;
-        let mut received = std::ptr::null();
-        for lane in lanes {
-            let address = self.generic(access, lane, address(lane))?;
-            let old = if is_stack(address) {
-                let offset = self.stack_offset(lane, address, size, WRITES)?;
-                let bytes = &mut self.warp.stacks[lane].bytes;
+        let mut addresses = [0; MAX_LANES];
+        lanes
+            .into_iter()
+            .for_each(|lane| addresses[lane] = address(lane));
+        let on_stack = self.make_generic(access, lanes, &mut addresses)?;
+        let (mut changed, mut tainted) = (false, Lanes::NONE);
+        let mut deliver = |lane, old: Value| {
+            if READS {
+                tainted.0 |= u64::from(old.undefined != 0) << lane;
+                deliver(lane, old);
+            }
+        };
+
+        if !on_stack.is_empty() {
+            self.reserve_stacks(on_stack, &addresses, access.size, WRITES)?;
+            with_size!(access.size, |size| for lane in on_stack {
+                let (bytes, offset) = (
+                    &mut self.warp.stacks[lane].bytes,
+                    addresses[lane] as u32 as usize,
+                );
                 let old = if READS {
                     bytes.read(offset, size)
                 } else {
@@ -133,84 +150,85 @@ impl Context<'_> {
                 if WRITES {
                     bytes.write(offset, size, new(lane, old));
                 }
-                old
-            } else {
-                if !span.holds(address, size) {
-                    span = self
-                        .span(address, size, WRITES)
-                        .map_err(|f| f.in_lane(lane))?;
-                }
-                let offset = (address - span.base) as usize;
-                let region = match span.slot {
-                    Some(slot) => self.world.memory.region_mut(slot),
-                    None => &mut *self.shared,
-                };
-                // A warp is one actor, so its lanes' accesses to one address are one event.
-                if previous.replace(address) != Some(address) {
-                    if span.slot.is_some() {
-                        sectors.touch(address, size);
-                    }
-                    // The host can end a wait on its own memory at any time.
-                    changed |=
-                        access.atomicity.is_atomic() && matches!(region.storage, Storage::Host(_));
-                    if !self.world.options.no_checks && !region.read_only {
-                        let (actor, overlap) = (&mut self.warp.actor, &self.launch.overlap);
-                        record.lane = lane as u8;
-                        if let Err(old) = region.shadow.record(offset, size, record, actor, overlap)
-                        {
-                            let present = region.read(offset, size);
-                            let rewrites = record.is_unmarked_write()
-                                && old.is_unmarked_write()
-                                && !differ(present, new(lane, present), size);
-                            if !rewrites {
-                                return Err(self.race(address, size, record, old));
-                            }
-                        }
-                        let shadow = &mut region.shadow;
-                        if let Some(scope) = access.atomicity.scope() {
-                            if READS
-                                && let Some(message) = shadow.message(offset, overlap)
-                                && (WRITES || received != Arc::as_ptr(message))
-                            {
-                                received = Arc::as_ptr(message);
-                                actor.receive(message, scope);
-                            }
-                            if WRITES && !READS {
-                                shadow.replace_message(offset, actor.message(scope));
-                            } else if WRITES && let Some(message) = actor.message(scope) {
-                                shadow.extend_message(offset, message, overlap);
-                            }
-                        }
-                    }
-                }
-                if WRITES {
-                    region.update(offset, size, |old| {
+                deliver(lane, old);
+            });
+        }
+
+        let mut rest = lanes - on_stack;
+        while let Some(first) = rest.first() {
+            let span = self
+                .span(access, addresses[first], WRITES)
+                .map_err(|fault| fault.in_lane(first))?;
+            let inside = rest.filter(|lane| span.holds(addresses[lane], access.size));
+            rest -= inside;
+            self.count_sectors(span, inside, &addresses, access.size);
+            let visit = Visit {
+                access,
+                span,
+                addresses: &addresses,
+                reads: READS,
+                writes: WRITES,
+            };
+            self.order(visit, inside, &|lane, old| {
+                !differ(old, new(lane, old), access.size)
+            })?;
+
+            let offset = |lane: usize| (addresses[lane] - span.base) as usize;
+            match &mut span.region(&mut self.world.memory, self.shared).storage {
+                Storage::Device(bytes) => with_size!(access.size, |size| for lane in inside {
+                    let old = bytes.read(offset(lane), size);
+                    if WRITES {
                         let new = new(lane, old);
                         changed |= differ(old, new, size);
-                        new
-                    })
-                } else {
-                    region.read(offset, size)
+                        bytes.write(offset(lane), size, new);
+                    }
+                    deliver(lane, old);
+                }),
+                Storage::Host(bytes) => {
+                    // The host can end a wait on its own memory at any time.
+                    changed |= WRITES || access.atomicity.is_atomic();
+                    for lane in inside {
+                        let read = || Value::defined(bytes.read(offset(lane), access.size));
+                        let mut old = read();
+                        while WRITES
+                            && !bytes.replace(
+                                offset(lane),
+                                access.size,
+                                old.bits,
+                                new(lane, old).bits,
+                            )
+                        {
+                            old = read();
+                        }
+                        deliver(lane, old);
+                    }
                 }
-            };
-            if READS {
-                if old.undefined != 0 {
-                    self.note_origin(lane, Origin::Memory(address));
-                }
-                deliver(lane, old);
             }
         }
-        self.launch.counters.sectors += sectors.count();
+
+        tainted
+            .into_iter()
+            .for_each(|lane| self.note_origin(lane, Origin::Memory(addresses[lane])));
         if changed {
             self.world.progress.made();
         } else if READS
             && access.atomicity.is_atomic()
-            && let Some(address) = previous
-            && self.warp.polls.note(address, self.warp.instructions)
+            && let Some(lane) = (lanes - on_stack).first()
+            && self
+                .warp
+                .polls
+                .note(addresses[lane], self.warp.instructions)
         {
             self.world.progress.polls += 1;
             self.polling = true;
         }
         Ok(())
+    }
+
+    fn count_sectors(&mut self, span: Span, lanes: Lanes, addresses: &Addresses, size: usize) {
+        if span.slot.is_some() {
+            self.launch.counters.sectors +=
+                sectors(lanes.into_iter().map(|lane| addresses[lane]), size);
+        }
     }
 }

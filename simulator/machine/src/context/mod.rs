@@ -1,6 +1,7 @@
 //! The machine as one warp sees it during a step.
 
 mod access;
+mod races;
 mod resolve;
 
 pub use access::{Access, Space};

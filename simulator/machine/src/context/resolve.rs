@@ -1,11 +1,19 @@
 //! From an address to the storage behind it, with the checks of bounds and ownership.
 
 use super::{Access, Context, OWNER_THREAD_SHIFT, Space};
-use crate::order::Record;
-use crate::{Fault, Kind, MAX_TEAM_THREADS, SHARED_WINDOW, is_shared, is_stack};
+use crate::memory::{Region, WORD};
+use crate::report::byte_count;
+use crate::{
+    Atomicity, Fault, Kind, Lanes, MAX_TEAM_THREADS, Memory, SHARED_WINDOW, is_shared, is_stack,
+};
+
+pub(super) const MAX_LANES: usize = 64;
+
+/// One for each lane.
+pub(super) type Addresses = [u64; MAX_LANES];
 
 /// Addresses that are known to be valid, so that the lanes after the first need no search.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Span {
     start: u64,
     end: u64,
@@ -16,6 +24,11 @@ pub(super) struct Span {
 }
 
 impl Span {
+    #[inline]
+    pub fn region<'a>(&self, memory: &'a mut Memory, shared: &'a mut Region) -> &'a mut Region {
+        self.slot.map_or(shared, |slot| memory.region_mut(slot))
+    }
+
     #[inline(always)]
     pub fn holds(&self, address: u64, size: usize) -> bool {
         self.start <= address && address < self.end && size as u64 <= self.end - address
@@ -23,21 +36,32 @@ impl Span {
 }
 
 impl Context<'_> {
-    /// Makes `address` generic, and checks that it suits `access`.
-    #[inline(always)]
-    pub(super) fn generic(&self, access: Access, lane: usize, address: u64) -> Result<u64, Fault> {
-        let generic = match access.space {
-            Space::Generic => address,
-            Space::Global if !is_shared(address) && !is_stack(address) => address,
-            Space::Shared if address >> 32 == 0 => SHARED_WINDOW | address,
-            Space::Private if address >> 32 == 0 => self.stack_window(lane) | address,
-            Space::Private if is_stack(address) => address,
-            _ => return Err(wrong_space(access.space, address).in_lane(lane)),
-        };
-        if generic & (access.align as u64 - 1) != 0 {
-            return Err(self.misaligned(access, generic).in_lane(lane));
+    /// Makes the addresses generic, checks that they suit `access`, and returns the lanes that
+    /// address a stack.
+    pub(super) fn make_generic(
+        &self,
+        access: Access,
+        lanes: Lanes,
+        addresses: &mut Addresses,
+    ) -> Result<Lanes, Fault> {
+        let mut on_stack = Lanes::NONE;
+        for lane in lanes {
+            let address = addresses[lane];
+            let generic = match access.space {
+                Space::Generic => address,
+                Space::Global if !is_shared(address) && !is_stack(address) => address,
+                Space::Shared if address >> 32 == 0 => SHARED_WINDOW | address,
+                Space::Private if address >> 32 == 0 => self.stack_window(lane) | address,
+                Space::Private if is_stack(address) => address,
+                _ => return Err(wrong_space(access.space, address).in_lane(lane)),
+            };
+            if generic & (access.align as u64 - 1) != 0 {
+                return Err(self.misaligned(access, generic).in_lane(lane));
+            }
+            addresses[lane] = generic;
+            on_stack.0 |= u64::from(is_stack(generic)) << lane;
         }
-        Ok(generic)
+        Ok(on_stack)
     }
 
     #[cold]
@@ -50,7 +74,8 @@ impl Context<'_> {
     }
 
     /// Finds the span around an access to global or shared memory.
-    pub(super) fn span(&self, address: u64, size: usize, writes: bool) -> Result<Span, Fault> {
+    pub(super) fn span(&self, access: Access, address: u64, writes: bool) -> Result<Span, Fault> {
+        let size = access.size;
         let found = if is_shared(address) {
             Some((SHARED_WINDOW, None, &*self.shared))
         } else {
@@ -61,7 +86,13 @@ impl Context<'_> {
         };
         let mut kind = Kind::ReadOnly;
         let span = found.and_then(|(base, slot, region)| {
-            let bounds = region.layout.bounds(address - base);
+            let mut bounds = region.layout.bounds(address - base);
+            if access.atomicity != Atomicity::Plain
+                && size == WORD
+                && address.is_multiple_of(WORD as u64)
+            {
+                bounds = region.widen_to_word(bounds, address - base);
+            }
             let span = Span {
                 start: base + bounds.start,
                 end: base + bounds.end,
@@ -84,29 +115,37 @@ impl Context<'_> {
         let verb = if writes { "write" } else { "read" };
         Fault::new(
             kind,
-            format!("{verb} of {size} bytes at {}", self.describe(address)),
+            format!(
+                "{verb} of {} at {}",
+                byte_count(size),
+                self.describe(address)
+            ),
         )
     }
 
-    /// The offset of an access in `lane`'s stack, which is grown to hold it.
-    #[inline(always)]
-    pub(super) fn stack_offset(
+    /// Checks accesses to the lanes' stacks, and grows those to hold them.
+    pub(super) fn reserve_stacks(
         &mut self,
-        lane: usize,
-        address: u64,
+        lanes: Lanes,
+        addresses: &Addresses,
         size: usize,
         writes: bool,
-    ) -> Result<usize, Fault> {
-        let offset = address as u32 as usize;
-        let window = address - offset as u64;
-        let owned = window == self.stack_window(lane) || window == self.warp_stack_window();
-        if !owned || offset + size > self.warp.stacks[lane].bytes.data.len() {
-            self.grow_stack(lane, address, size, writes, owned)
-                .map_err(|f| f.in_lane(lane))?;
+    ) -> Result<(), Fault> {
+        let (first_window, warp_window) = (self.stack_window(0), self.warp_stack_window());
+        for lane in lanes {
+            let offset = addresses[lane] as u32 as usize;
+            let window = addresses[lane] - offset as u64;
+            let owned = window == first_window + ((lane as u64) << OWNER_THREAD_SHIFT)
+                || window == warp_window;
+            if !owned || offset + size > self.warp.stacks[lane].bytes.data.len() {
+                self.grow_stack(lane, addresses[lane], size, writes, owned)
+                    .map_err(|fault| fault.in_lane(lane))?;
+            }
         }
-        Ok(offset)
+        Ok(())
     }
 
+    #[inline(never)]
     fn grow_stack(
         &mut self,
         lane: usize,
@@ -125,7 +164,12 @@ impl Context<'_> {
                 .resize(size, &mut self.world.memory.garbage);
             return Ok(());
         }
+        // A negative offset borrows from the bits that name the owner.
+        let start = address.wrapping_sub(address as i32 as u64);
+        let below = (address as i32) < 0
+            && [self.stack_window(lane), self.warp_stack_window()].contains(&start);
         let (kind, reason) = match top {
+            _ if below => (Kind::OutOfBounds, "it starts at offset 0".into()),
             _ if !owned => (
                 Kind::ForeignStack,
                 "only its owner can reach a stack".into(),
@@ -150,8 +194,9 @@ impl Context<'_> {
         if is_shared(address) {
             self.shared.describe((address as i32).into())
         } else if is_stack(address) {
-            let thread = (address >> OWNER_THREAD_SHIFT) % u64::from(MAX_TEAM_THREADS);
-            let owner = if address & super::OWNER_IS_WARP == 0 {
+            let start = address.wrapping_sub(address as i32 as u64);
+            let thread = (start >> OWNER_THREAD_SHIFT) % u64::from(MAX_TEAM_THREADS);
+            let owner = if start & super::OWNER_IS_WARP == 0 {
                 ""
             } else {
                 "the warp of "
@@ -163,36 +208,6 @@ impl Context<'_> {
         } else {
             self.world.memory.explain(address).1
         }
-    }
-
-    #[cold]
-    pub(super) fn race(&self, address: u64, size: usize, new: Record, old: Record) -> Fault {
-        let (verb, place) = (new.verb(), self.describe(address));
-        let fault = Fault::new(Kind::DataRace, format!("{verb} of {size} bytes at {place}"));
-        let other = self
-            .launch
-            .overlap
-            .find(old.team)
-            .expect("only overlapping launches race");
-        let first_thread = usize::from(old.warp) * other.kernel.warp_size();
-        let thread = match old.lane {
-            Record::SEVERAL_LANES => format!("the warp of thread {first_thread}"),
-            lane => format!("thread {}", first_thread + usize::from(lane)),
-        };
-        let launch = if other.serials.contains(&new.team) {
-            String::new()
-        } else {
-            format!("another launch, of kernel {}, ", other.kernel.name())
-        };
-        let (verb, team) = (old.verb(), old.team - other.serials.start);
-        let note = format!("nothing orders it after the {verb} by {launch}team {team}, {thread}");
-        let mut fault = fault.with_note(note, other.kernel.locate(old.pc));
-        if new.is_unmarked() && old.is_unmarked() {
-            let caveat =
-                "if both are atomic in the source, this is no race: the machine code is the same";
-            fault = fault.with_note(caveat, Vec::new());
-        }
-        fault.in_lane(new.lane.into())
     }
 }
 

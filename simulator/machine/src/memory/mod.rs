@@ -15,7 +15,7 @@ use std::collections::{BTreeMap, VecDeque};
 pub use bytes::Value;
 pub(crate) use bytes::{Bytes, HostBytes};
 pub use region::{Layout, Variable};
-pub(crate) use region::{Region, Storage};
+pub(crate) use region::{Region, Storage, WORD};
 
 use crate::{Fault, Kind};
 

@@ -5,6 +5,10 @@ use std::sync::Arc;
 
 use super::bytes::{Bytes, HostBytes, Value};
 use crate::order::Shadow;
+use crate::report::byte_count;
+
+/// The narrowest atomic operation that compilers use.
+pub(crate) const WORD: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -60,9 +64,15 @@ impl Layout {
             Some(v) if self.complete || distance(&v) == 0 => {
                 let name = addr2line::demangle_auto(v.name.as_str().into(), None);
                 let offset = offset.wrapping_sub(v.offset as i64);
-                format!("offset {offset} of `{name}` ({} bytes) in {label}", v.size)
+                format!(
+                    "offset {offset} of `{name}` ({}) in {label}",
+                    byte_count(v.size as usize)
+                )
             }
-            _ => format!("offset {offset} of {label} ({} bytes)", self.size),
+            _ => format!(
+                "offset {offset} of {label} ({})",
+                byte_count(self.size as usize)
+            ),
         }
     }
 }
@@ -95,38 +105,30 @@ impl Region {
     pub fn fresh(label: &str, layout: Layout, garbage: &mut fastrand::Rng) -> Self {
         let mut bytes = Bytes::default();
         bytes.resize(layout.size as usize, garbage);
+        let padded = bytes.data.len().next_multiple_of(WORD);
+        bytes.data.resize(padded, 0);
+        bytes.undefined.resize(padded, 0);
         Self::new(label, layout, Storage::Device(bytes))
+    }
+
+    /// An atomic operation on a byte or two is compiled to one on the word around them. This gives
+    /// the word at `offset` if `bounds` miss it but some byte of it is in use.
+    pub fn widen_to_word(&self, bounds: Range<u64>, offset: u64) -> Range<u64> {
+        let word = offset..offset + WORD as u64;
+        let partly_used = word.end > bounds.end
+            && matches!(self.storage, Storage::Device(_))
+            && word.clone().any(|at| self.layout.bounds(at).contains(&at));
+        if partly_used { word } else { bounds }
     }
 
     pub fn describe(&self, offset: i64) -> String {
         self.layout.describe(&self.label, offset)
     }
 
-    #[inline(always)]
     pub fn read(&self, offset: usize, size: usize) -> Value {
         match &self.storage {
             Storage::Device(bytes) => bytes.read(offset, size),
             Storage::Host(bytes) => Value::defined(bytes.read(offset, size)),
-        }
-    }
-
-    /// Replaces a value by a function of it, and returns the old one.
-    #[inline(always)]
-    pub fn update(
-        &mut self,
-        offset: usize,
-        size: usize,
-        mut new: impl FnMut(Value) -> Value,
-    ) -> Value {
-        loop {
-            let old = self.read(offset, size);
-            let new = new(old);
-            match &mut self.storage {
-                Storage::Device(bytes) => bytes.write(offset, size, new),
-                Storage::Host(bytes) if bytes.replace(offset, size, old.bits, new.bits) => {}
-                Storage::Host(_) => continue,
-            }
-            return old;
         }
     }
 }

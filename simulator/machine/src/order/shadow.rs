@@ -5,12 +5,11 @@
 use std::sync::Arc;
 
 use super::{Actor, Atomicity, Message, Overlap, Scope};
+use crate::memory::WORD;
 
 const GRANULE: usize = 8;
 /// Shadow is made in pieces for this many bytes, when a kernel first touches them.
 const PAGE: usize = 512;
-/// Atomic words are at least this far apart, or share their message.
-const WORD: usize = 4;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Record {
@@ -102,13 +101,16 @@ type Granule = [Record; 4];
 
 struct Page {
     granules: [Granule; PAGE / GRANULE],
-    /// Empty until some word has a message.
-    messages: Vec<Option<Arc<Message>>>,
+    /// The messages left by writes of a word or more, one for each word, and by narrower ones,
+    /// one for each byte. Each list is empty until it is needed.
+    wide: Vec<Option<Arc<Message>>>,
+    narrow: Vec<Option<Arc<Message>>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Shadow {
     pages: Vec<Option<Box<Page>>>,
+    pub has_atomic_writes: bool,
 }
 
 impl Shadow {
@@ -118,7 +120,8 @@ impl Shadow {
         fn empty() -> Box<Page> {
             Box::new(Page {
                 granules: [[Record::FREE; _]; _],
-                messages: Vec::new(),
+                wide: Vec::new(),
+                narrow: Vec::new(),
             })
         }
         let index = offset / PAGE;
@@ -129,7 +132,7 @@ impl Shadow {
     }
 
     /// Remembers an access, or returns the earlier one that it races with.
-    #[inline]
+    #[inline(always)]
     pub fn record(
         &mut self,
         mut offset: usize,
@@ -153,44 +156,64 @@ impl Shadow {
         Ok(())
     }
 
-    /// The message in the word at `offset`, unless only finished launches wrote it.
+    /// Passes on the messages that a read picks up, but not those of launches that have finished.
     #[inline]
-    pub fn message(&mut self, offset: usize, overlap: &Overlap) -> Option<&Arc<Message>> {
-        let message = self
-            .page(offset)
-            .messages
-            .get(offset % PAGE / WORD)?
-            .as_ref()?;
-        (message.newest_team >= overlap.horizon).then_some(message)
+    pub fn read_messages(
+        &mut self,
+        offset: usize,
+        size: usize,
+        overlap: &Overlap,
+        receive: impl FnMut(&Arc<Message>),
+    ) {
+        let (page, at) = (self.page(offset), offset % PAGE);
+        let narrow = page.narrow.get(at..PAGE.min(at + size)).unwrap_or_default();
+        let all = page.wide.get(at / WORD).into_iter().chain(narrow).flatten();
+        all.filter(|message| message.newest_team >= overlap.horizon)
+            .for_each(receive);
+    }
+
+    #[inline]
+    fn message(&mut self, offset: usize, size: usize) -> &mut Option<Arc<Message>> {
+        let page = self.page(offset);
+        let (messages, stride) = if size < WORD {
+            (&mut page.narrow, 1)
+        } else {
+            (&mut page.wide, WORD)
+        };
+        if messages.is_empty() {
+            messages.resize(PAGE / stride, None);
+        }
+        &mut messages[offset % PAGE / stride]
     }
 
     /// A store starts afresh: its readers synchronise with no earlier writer.
     #[inline]
-    pub fn replace_message(&mut self, offset: usize, message: Option<&Arc<Message>>) {
-        let messages = &mut self.page(offset).messages;
-        if messages.is_empty() {
-            if message.is_none() {
-                return;
-            }
-            messages.resize(PAGE / WORD, None);
+    pub fn replace_message(&mut self, offset: usize, size: usize, message: Option<&Arc<Message>>) {
+        let known = self.message(offset, size);
+        if known.as_ref().map(Arc::as_ptr) != message.map(Arc::as_ptr) {
+            *known = message.cloned();
         }
-        messages[offset % PAGE / WORD] = message.cloned();
     }
 
     /// A read-modify-write passes on what earlier writers released.
-    pub fn extend_message(&mut self, offset: usize, message: &Arc<Message>, overlap: &Overlap) {
-        if self.message(offset, overlap).is_none() {
-            return self.replace_message(offset, Some(message));
-        }
-        if let Some(known) = &mut self.page(offset).messages[offset % PAGE / WORD]
-            && !Arc::ptr_eq(known, message)
-        {
-            Arc::make_mut(known).merge(message);
+    pub fn extend_message(
+        &mut self,
+        offset: usize,
+        size: usize,
+        message: &Arc<Message>,
+        overlap: &Overlap,
+    ) {
+        match self.message(offset, size) {
+            Some(known) if Arc::ptr_eq(known, message) => {}
+            Some(known) if known.newest_team >= overlap.horizon => {
+                Arc::make_mut(known).merge(message)
+            }
+            stale => *stale = Some(message.clone()),
         }
     }
 }
 
-#[inline]
+#[inline(always)]
 fn insert(
     granule: &mut Granule,
     new: Record,
@@ -224,6 +247,7 @@ fn insert(
     Ok(())
 }
 
+#[inline]
 fn make_room(granule: &mut Granule, new: Record) {
     let origin = |record: &Record| {
         (
@@ -234,15 +258,26 @@ fn make_room(granule: &mut Granule, new: Record) {
             record.flags,
         )
     };
-    if let Some(twin) = granule.iter_mut().find(|old| origin(old) == origin(&new)) {
+    if new.bytes != u8::MAX
+        && let Some(twin) = granule.iter_mut().find(|old| origin(old) == origin(&new))
+    {
         twin.bytes |= new.bytes;
         twin.lane = Record::SEVERAL_LANES;
         return;
     }
-    // A write races with more than a read does, so reads go first. Starting from a place that
-    // depends on the warp keeps the readers varied.
+    // A plain write races with the most, so it stays longest, and a busy word should not crowd
+    // out its neighbour. Starting from a place that depends on the warp keeps the readers varied.
+    let worth = |old: &Record| match old.flags & (WRITES | ATOMIC) {
+        WRITES => 4,
+        flags => 2 * u8::from(old.bytes & !new.bytes != 0) + (flags & WRITES),
+    };
     let start = new.team as usize + usize::from(new.warp);
-    let mut order = (0..granule.len()).map(|step| (start + step) % granule.len());
-    let victim = order.find(|&index| granule[index].flags & WRITES == 0);
-    granule[victim.unwrap_or(start % granule.len())] = new;
+    let mut victim = start % granule.len();
+    if worth(&granule[victim]) > 0 {
+        let order = (start..start + granule.len()).map(|index| index % granule.len());
+        victim = order
+            .min_by_key(|&index| worth(&granule[index]))
+            .unwrap_or(victim);
+    }
+    granule[victim] = new;
 }
