@@ -118,6 +118,9 @@ pub struct Transfer {
     pub ty: Type,
     pub acquires: bool,
     pub releases: bool,
+    /// Whether it fetches a guess for a loop around `atom.cas`. Such a word may hold the undefined
+    /// neighbours of a narrower variable, which the loop only compares with themselves.
+    pub guesses: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -247,7 +250,7 @@ pub struct Instruction {
     pub guard: Option<(Source, bool)>,
     pub steps: Box<[Micro]>,
     pub action: Action,
-    /// Whether a branch leads here, so that parts of a warp may meet.
+    /// Whether parts of a warp may meet here.
     pub is_join: bool,
     /// Its line in the module's text.
     pub line: u32,

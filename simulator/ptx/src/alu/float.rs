@@ -100,7 +100,7 @@ fn operand(m: Mode, bits: u64) -> f64 {
 }
 
 /// Applies the modifiers to a result. Only double precision keeps a NaN's payload.
-#[inline]
+#[inline(always)]
 fn finish(m: Mode, bits: u64) -> u64 {
     let is_nan = class(m.ty, bits) == NAN;
     if m.saturate {
@@ -256,6 +256,30 @@ fn from_integer(m: Mode, bits: u64) -> u64 {
     };
     finish(m, bits)
 }
+
+/// `ADD`, `SUBTRACT`, `MULTIPLY` and `FUSED` with no modifier, which is most arithmetic.
+macro_rules! plain {
+    ($module:ident, $read:expr, $write:expr) => {
+        pub mod $module {
+            use super::*;
+            operations! {
+                ADD: All, |_, a, b| $write($read(a) + $read(b));
+                SUBTRACT: All, |_, a, b| $write($read(a) - $read(b));
+                MULTIPLY: All, |_, a, b| $write($read(a) * $read(b));
+                FUSED: All, |_, a, b, c| $write($read(a).mul_add($read(b), $read(c)));
+            }
+        }
+    };
+}
+
+plain!(double, f64::from_bits, f64::to_bits);
+plain!(single, |bits| f32::from_bits(bits as u32), |x: f32| {
+    u64::from(if x.is_nan() {
+        u32::MAX >> 1
+    } else {
+        x.to_bits()
+    })
+});
 
 operations! {
     ADD: All, |m, a, b| rounded!(m, |a, b| a + b, a.add_r(b, m.round));

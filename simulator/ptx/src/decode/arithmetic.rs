@@ -44,11 +44,21 @@ fn float_operation(opcode: &mut Opcode, mode: &mut Mode) -> Result<(Operation, u
     if matches!(opcode.name, "min" | "max") && opcode.take("NaN") {
         mode.relation = UNORDERED;
     }
+    let is_plain = !mode.flush && !mode.saturate && mode.round == Round::NearestTiesToEven;
+    macro_rules! fastest {
+        ($name:ident) => {
+            match mode.ty {
+                Type::F32 if is_plain => float::single::$name,
+                Type::F64 if is_plain => float::double::$name,
+                _ => float::$name,
+            }
+        };
+    }
     Ok(match opcode.name {
-        "add" => (float::ADD, 2),
-        "sub" => (float::SUBTRACT, 2),
-        "mul" => (float::MULTIPLY, 2),
-        "fma" | "mad" => (float::FUSED, 3),
+        "add" => (fastest!(ADD), 2),
+        "sub" => (fastest!(SUBTRACT), 2),
+        "mul" => (fastest!(MULTIPLY), 2),
+        "fma" | "mad" => (fastest!(FUSED), 3),
         "div" if approximate => (float::DIVIDE_APPROXIMATELY, 2),
         "div" => {
             opcode.take("full");
@@ -200,12 +210,13 @@ impl<'a> Decoder<'a, '_> {
         let ty = opcode.ty()?;
         let mut mode = Mode::of(ty.element());
         let carries_out = opcode.take("cc");
-        let (operation, types) = match opcode.name {
+        let name = opcode.name;
+        let (operation, types) = match name {
             "activemask" => {
                 self.steps.push(Micro::Fetch(target, Fetch::ActiveMask));
                 return Ok(());
             }
-            name if carries_out || matches!(name, "addc" | "subc" | "madc") => {
+            _ if carries_out || matches!(name, "addc" | "subc" | "madc") => {
                 return self.extended(opcode, mode, carries_out, target, rest);
             }
             "selp" => (integer::SELECT, vec![ty, ty, Type::PREDICATE]),
@@ -215,6 +226,9 @@ impl<'a> Decoder<'a, '_> {
                 let first = self.compute(ty.bits, operation, mode, &sources[..2]);
                 self.emit(target, operation, mode, &[first, sources[2]]);
                 return Ok(());
+            }
+            "add" | "sub" | "fma" if let Some(narrow) = opcode.take_with(Type::parse) => {
+                return self.mixed_precision(opcode, mode, narrow, target, rest);
             }
             _ if ty.is_float() => {
                 float_operation(opcode, &mut mode).map(|(op, count)| (op, vec![ty; count]))?
@@ -247,6 +261,36 @@ impl<'a> Decoder<'a, '_> {
         if ty.packed {
             self.pack(target, &results, ty.bits);
         }
+        Ok(())
+    }
+
+    /// All sources but the last have the `narrow` type, and are widened first.
+    fn mixed_precision(
+        &mut self,
+        opcode: &mut Opcode,
+        mut mode: Mode,
+        narrow: Type,
+        target: Target,
+        rest: &[Operand<'a>],
+    ) -> Result<()> {
+        ensure!(
+            mode.ty == Type::F32 && narrow.is_float() && narrow.width() == 16,
+            "its types do not match"
+        );
+        let (operation, count) = float_operation(opcode, &mut mode)?;
+        let mut sources = self.typed_sources(rest, &[narrow, narrow, mode.ty][3 - count..])?;
+        for source in &mut sources[..count - 1] {
+            *source = self.compute(
+                32,
+                float::CONVERT,
+                Mode {
+                    from: narrow,
+                    ..Mode::of(mode.ty)
+                },
+                &[*source],
+            );
+        }
+        self.emit(target, operation, mode, &sources);
         Ok(())
     }
 

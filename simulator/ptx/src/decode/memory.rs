@@ -85,7 +85,10 @@ pub fn mark_compare_and_swap_loops(code: &mut [Instruction]) {
             (operator, last_load, swap.access.atomicity)
             && load.access.atomicity == Atomicity::Plain
         {
-            load.access.atomicity = Atomicity::Unmarked(scope);
+            (load.access.atomicity, load.guesses) = (Atomicity::Unmarked(scope), true);
+            if let Action::Atomic(atomic) = &mut code[index].action {
+                atomic.transfer.guesses = true;
+            }
         }
     }
 }
@@ -130,6 +133,7 @@ fn modifiers(opcode: &mut Opcode, is_atomic: bool) -> Result<Transfer> {
         ty,
         acquires,
         releases,
+        guesses: false,
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod control;
+mod lifetimes;
 mod memory;
 mod opcode;
 mod operand;
@@ -84,6 +85,9 @@ struct Decoder<'a, 'b> {
     function: Function,
     scopes: Vec<Scope<'a>>,
     spare_parameters: Vec<Range<u32>>,
+    /// The registers that can share rows, and the rows that are free for them.
+    short_lived: HashSet<&'a str>,
+    spare_registers: Vec<u32>,
     /// Registers that live for one instruction, and how many of them this one has taken.
     temporaries: Vec<u32>,
     temporaries_used: usize,
@@ -107,12 +111,15 @@ pub fn function<'a>(
         local_align: 1,
         ..Function::default()
     };
+    let deaths = lifetimes::deaths(body);
     let mut decoder = Decoder {
         symbols,
         constants,
         function,
         scopes: vec![Scope::default()],
         spare_parameters: Vec::new(),
+        short_lived: deaths.iter().flatten().copied().collect(),
+        spare_registers: Vec::new(),
         temporaries: Vec::new(),
         temporaries_used: 0,
         steps: Vec::new(),
@@ -130,7 +137,7 @@ pub fn function<'a>(
         line,
         function: place.function,
     };
-    for statement in body {
+    for (statement, deaths) in body.iter().zip(deaths) {
         match statement {
             Statement::Open => decoder.scopes.extend(blocks.next()),
             Statement::Close => decoder
@@ -158,6 +165,7 @@ pub fn function<'a>(
                 ));
             }
         }
+        deaths.into_iter().for_each(|name| decoder.recycle(name));
         ensure!(
             decoder.function.registers <= MAX_REGISTERS,
             "it has more than {MAX_REGISTERS} registers"
@@ -176,6 +184,10 @@ pub fn function<'a>(
         .into_iter()
         .for_each(|pc| code[(pc - place.entry) as usize].is_join = true);
     memory::mark_compare_and_swap_loops(&mut code);
+    // Lanes also wait just after a branch that they did not take, or a call that they have left.
+    for index in 1..code.len() {
+        code[index].is_join |= matches!(code[index - 1].action, Action::Control(_));
+    }
     Ok((decoder.function, code))
 }
 
@@ -379,7 +391,12 @@ impl<'a> Decoder<'a, '_> {
             if let Some(&(count, bits)) = self.scopes[depth].ranges.get(prefix)
                 && number.as_ref().is_ok_and(|&number| number < count)
             {
-                let binding = Binding::Register(self.register(bits));
+                let spare = self
+                    .spare_registers
+                    .pop_if(|_| bits <= 64 && self.short_lived.contains(name));
+                let binding = Binding::Register(
+                    spare.map_or_else(|| self.register(bits), |register| Target { register, bits }),
+                );
                 self.scopes[depth].names.insert(name, binding.clone());
                 return Some(binding);
             }
@@ -387,6 +404,15 @@ impl<'a> Decoder<'a, '_> {
         self.symbols
             .find(self.function.module, name)
             .map(Binding::Symbol)
+    }
+
+    /// Frees the row of a register of the function's outermost block.
+    fn recycle(&mut self, name: &str) {
+        if let Some(Binding::Register(target)) =
+            self.scopes.get(1).and_then(|scope| scope.names.get(name))
+        {
+            self.spare_registers.push(target.register);
+        }
     }
 
     fn pragma(&mut self, text: &str) {

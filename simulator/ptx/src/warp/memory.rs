@@ -88,7 +88,7 @@ pub fn load(
         let (mut bits, mut undefined, mut tainted) = ([0; WARP_SIZE], [0; WARP_SIZE], Lanes::NONE);
         let deliver = |lane: usize, value: Value| {
             bits[lane] = ty.extend(value.bits as u64);
-            if value.undefined != 0 {
+            if value.undefined != 0 && !transfer.guesses {
                 undefined[lane] = ty.extend(value.undefined as u64);
                 tainted |= Lanes::only(lane);
             }
@@ -239,6 +239,9 @@ pub fn atomic(
             olds[lane] = old
         })
     })?;
+    if transfer.guesses {
+        olds.iter_mut().for_each(|old| old.undefined = 0);
+    }
     lanes
         .into_iter()
         .for_each(|lane| scatter(frame, targets, register, lane, olds[lane]));

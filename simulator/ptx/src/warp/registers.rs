@@ -37,12 +37,11 @@ impl Registers {
     /// Gives `lanes` a frame of `count` undefined registers.
     pub fn open(&mut self, base: u32, count: u32, lanes: Lanes) {
         let (base, end) = (base as usize, (base + count) as usize);
-        (base..end.min(self.rows.len()))
-            .for_each(|register| self.undefined.forget(register, lanes));
         if end > self.rows.len() {
             self.rows.resize(end, [0; WARP_SIZE]);
             self.undefined.grow(end);
         }
+        self.undefined.forget_all(base..end, lanes);
     }
 
     #[inline]
