@@ -1,0 +1,149 @@
+//! `lanework-sim` as a user meets it.
+
+use std::fs;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use bitcode_tests::{KIT, expect_failure};
+use simulator_tests::{ARCHES, Simulated, source};
+use xtask::process::Run;
+
+static SCHEDULE: LazyLock<[Simulated; 3]> = LazyLock::new(|| {
+    ARCHES.map(|arch| Simulated::build(&["schedule.c"], arch, &[]).expect("it compiles"))
+});
+
+fn simulator(arguments: &[&str]) -> Command {
+    let mut command = Command::new(KIT.simulator());
+    command.args(arguments);
+    command
+}
+
+#[track_caller]
+fn assert_fails_with(command: &mut Command, words: &str) {
+    let message = expect_failure(command).unwrap();
+    assert!(message.contains(words), "{message}");
+}
+
+#[test]
+fn a_seed_fixes_the_schedule_and_the_counters() -> Result<()> {
+    for program in &*SCHEDULE {
+        let first = program.count(&["--seed=5"], &[])?;
+        assert_eq!(first, program.count(&["--seed=5"], &[])?);
+        assert_ne!(first.0, program.count(&["--seed=6"], &[])?.0);
+        let [launch] = &first.1[..] else {
+            panic!("{:?}", first.1)
+        };
+        assert_eq!(launch.teams, 4);
+        assert!(
+            launch.kernel.contains("main") && launch.atomics > 0,
+            "{launch:?}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn arguments_output_and_status_are_the_programs_even_in_folders_with_spaces() -> Result<()> {
+    let folder = tempfile::Builder::new().prefix("a folder ").tempdir()?;
+    let kit = folder.path().join("the kit");
+    Command::new("cp").arg("-r").args([&KIT.dir, &kit]).read()?;
+    fs::copy(SCHEDULE[0].built.path(), folder.path().join("my program"))?;
+
+    let mut command = Command::new(kit.join("bin/lanework-sim"));
+    command.current_dir(&folder).args([
+        "--arch",
+        "sm_90",
+        "--counters",
+        "the counts",
+        "my program",
+    ]);
+    let output = command.args(["--seed", "two words", "-h"]).capture()?;
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(3), &[][..])
+    );
+    assert!(output.stdout.ends_with(b"[--seed][two words][-h]"));
+    assert_eq!(
+        fs::read_to_string(folder.path().join("the counts"))?
+            .lines()
+            .count(),
+        1
+    );
+    Ok(())
+}
+
+#[test]
+fn the_users_stack_size_is_kept() -> Result<()> {
+    let print = || {
+        simulator(&[
+            "--arch",
+            "sm_90",
+            "printenv",
+            "LIBOMPTARGET_STACK_SIZE",
+            "OMP_TARGET_OFFLOAD",
+        ])
+    };
+    assert_eq!(
+        print().env_remove("LIBOMPTARGET_STACK_SIZE").read()?,
+        "16384\nMANDATORY\n"
+    );
+    let output = print()
+        .env("LIBOMPTARGET_STACK_SIZE", "99")
+        .env("OMP_TARGET_OFFLOAD", "DISABLED")
+        .read()?;
+    assert_eq!(output, "99\nMANDATORY\n");
+    Ok(())
+}
+
+#[test]
+fn mistakes_get_a_message() {
+    assert_fails_with(&mut simulator(&["--arch", "sm_52", "true"]), "sm_70, ");
+    assert_fails_with(&mut simulator(&["--arch", "sm_90"]), "PROGRAM");
+    assert_fails_with(
+        &mut simulator(&["--arch", "sm_90", "./absent"]),
+        "cannot find the program ./absent",
+    );
+    assert_fails_with(
+        simulator(&["--arch", "sm_90"]).arg(source("schedule.c")),
+        "cannot run",
+    );
+    assert_fails_with(
+        &mut simulator(&["--arch", "sm_90", "false"]),
+        "has no device code",
+    );
+    assert_fails_with(
+        &mut SCHEDULE[0].command(&["--counters=/dev/null/file"]),
+        "cannot write",
+    );
+    assert_fails_with(&mut SCHEDULE[1].command(&["--split-warps"]), "NVIDIA only");
+    for (program, arch, words) in [
+        (0, "sm_80", "built for sm_90, not sm_80"),
+        (0, "gfx90a", "built for sm_90, not gfx90a"),
+        (1, "gfx1100", "built for gfx90a, not gfx1100"),
+    ] {
+        assert_fails_with(
+            simulator(&["--arch", arch]).arg(SCHEDULE[program].built.path()),
+            words,
+        );
+    }
+}
+
+/// A toolkit whose `ptxas` is the vendor's own embeds PTX only with line tables.
+#[test]
+fn an_ordinary_build_needs_line_tables() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let toolkit = folder.path().join("cuda");
+    Command::new("cp")
+        .arg("-r")
+        .args([&KIT.dir.join("vendor/cuda"), &toolkit])
+        .read()?;
+    fs::rename(toolkit.join("libexec/ptxas"), toolkit.join("bin/ptxas"))?;
+    let toolkit = format!("--cuda-path={}", toolkit.display());
+
+    let plain = Simulated::build(&["schedule.c"], "sm_90", &[&toolkit])?;
+    assert_fails_with(&mut plain.command(&[]), "holds no PTX");
+    let with_lines = Simulated::build(&["schedule.c"], "sm_90", &[&toolkit, "-gline-tables-only"])?;
+    assert_eq!(with_lines.count(&[], &[])?.1.len(), 1);
+    Ok(())
+}
