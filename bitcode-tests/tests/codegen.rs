@@ -1,6 +1,6 @@
 //! Checks what becomes of the runtime in a linked kernel.
 
-use bitcode_tests::{Built, KIT, expect_failure};
+use bitcode_tests::{Built, KIT, expect_failure, expect_ok};
 use regex_lite::Regex;
 use xtask::process::Run;
 use xtask::suite::Program;
@@ -167,5 +167,21 @@ fn passing_a_limit_stops_the_kernel_with_its_name() {
             let expected = if arch == Arch::SM_90 { message } else { "trap" };
             assert!(errors.contains(expected), "{name} on {arch}: {errors}");
         }
+    }
+}
+
+/// Keeps the list in `docs/support.md` true.
+#[test]
+fn each_fault_of_clang_is_real_and_has_a_way_round() {
+    let device = Device::Simulator {
+        arch: Arch::SM_90,
+        seed: None,
+    };
+    for entry in std::fs::read_dir(xtask::root().join("bitcode-tests/clang-faults")).unwrap() {
+        let program = Program::at(&entry.unwrap().path()).unwrap();
+        let faulty = Built::new(&program, device.arch(), &[]).unwrap();
+        expect_failure(&mut device.command(&KIT, &faulty.path())).expect(&program.name);
+        let avoided = Built::new(&program, device.arch(), &["-DAVOID"]).unwrap();
+        expect_ok(&mut device.command(&KIT, &avoided.path())).expect(&program.name);
     }
 }

@@ -6,7 +6,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::process::{Run, cargo};
 use crate::tools::cuda::Cuda;
@@ -38,10 +38,7 @@ impl Kit {
         };
         files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
         for &target in targets {
-            match target {
-                Target::Nvptx => kit.link_cuda(&Cuda::find()?)?,
-                Target::Amdgcn => files::link(&rocm::libraries()?, &kit.dir.join("vendor/rocm"))?,
-            }
+            kit.link_vendor(target)?;
             kit.build_runtime(target)?;
         }
         Ok(kit)
@@ -54,6 +51,32 @@ impl Kit {
         Ok(kit)
     }
 
+    /// As `complete`, but with only a warning if one vendor's tools cannot be had.
+    pub fn available() -> Result<Self> {
+        let kit = Self::prepare(&[])?;
+        kit.build_simulator()?;
+        let _lock = lock()?;
+        let mut usable = false;
+        for target in Target::ALL {
+            kit.build_runtime(target)?;
+            match kit.link_vendor(target) {
+                Ok(()) => usable = true,
+                Err(error) => say!(
+                    "warning: programs for {} will not link: {error:#}",
+                    target.triple()
+                ),
+            }
+        }
+        ensure!(usable, "neither vendor's tools could be had; see above");
+        Ok(kit)
+    }
+
+    /// Copies the kit to `prefix`, with the vendors' files in place of the links.
+    pub fn copy_to(&self, prefix: &Path) -> Result<()> {
+        let _lock = lock()?;
+        files::copy_tree(&self.dir, prefix)
+    }
+
     pub fn config(&self) -> PathBuf {
         self.dir.join("clang.cfg")
     }
@@ -64,6 +87,13 @@ impl Kit {
 
     pub fn ptxas(&self) -> PathBuf {
         self.dir.join("vendor/cuda/libexec/ptxas")
+    }
+
+    fn link_vendor(&self, target: Target) -> Result<()> {
+        match target {
+            Target::Nvptx => self.link_cuda(&Cuda::find()?),
+            Target::Amdgcn => files::link(&rocm::libraries()?, &self.dir.join("vendor/rocm")),
+        }
     }
 
     /// Lays out the least that clang recognizes as a CUDA toolkit.

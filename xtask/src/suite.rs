@@ -70,7 +70,8 @@ impl Program {
         found.with_context(|| format!("there is no test program called {name}"))
     }
 
-    fn at(path: &Path) -> Result<Self> {
+    /// Returns the program of a file, or of all files in a folder.
+    pub fn at(path: &Path) -> Result<Self> {
         let mut sources = Vec::new();
         for entry in WalkDir::new(path).sort_by_file_name() {
             let source = entry?.into_path();

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::{Kit, say};
 
 pub fn build() -> Result<()> {
-    let kit = Kit::complete()?;
+    let kit = Kit::available()?;
     say!("built in {}", kit.dir.display());
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::{Kit, files, say};
+use crate::{Kit, say};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,13 +15,13 @@ pub struct Options {
 
 pub fn install(options: &Options) -> Result<()> {
     let prefix = std::path::absolute(&options.prefix)?;
-    let kit = Kit::complete()?;
+    let kit = Kit::available()?;
     ensure!(
         !prefix.starts_with(&kit.dir),
         "{} is where Lanework is built: choose another prefix",
         kit.dir.display()
     );
-    files::copy_tree(&kit.dir, &prefix)?;
+    kit.copy_to(&prefix)?;
     say!(
         "installed; compile with\n  clang-22 --config={:?} -fopenmp --offload-arch=sm_90 app.c",
         prefix.join("clang.cfg")
