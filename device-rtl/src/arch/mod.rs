@@ -72,7 +72,6 @@ pub trait Gpu {
 ///
 /// Each unsafe function needs the caller to be in `lanes`, and every live lane in it to make the
 /// same call with the same mask.
-#[expect(clippy::missing_safety_doc, reason = "the trait gives the one rule")]
 pub trait Warp<W: Width> {
     /// Returns lanes that are executing this call together; the caller is one of them.
     fn active_lanes() -> LaneMask<W>;
