@@ -90,7 +90,8 @@ fn nothing_of_the_runtime_is_left_in_triad() {
         for trace in [
             "@__lanework_",
             "@__kmpc_",
-            "barrier",
+            "barrier.cta",
+            ".s.barrier",
             "bar.warp",
             " = alloca ",
         ] {

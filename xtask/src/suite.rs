@@ -105,8 +105,9 @@ impl Program {
         let mut clang = kit.compile(arch, &self.sources, flags, output);
         // Whatever else the flags ask for lands beside the program.
         clang.current_dir(output.parent().context("the output has no folder")?);
+        // `simd` loops draw that warning, as a GPU thread has no vectors to use.
         clang
-            .args(["-Wall", "-Werror", "-I"])
+            .args(["-Wall", "-Werror", "-Wno-pass-failed", "-I"])
             .arg(root().join("bitcode-tests/programs"));
         clang
             .read()

@@ -35,6 +35,9 @@ pub(crate) use {with_width, without_driver_heap};
 fn ordered(barrier: impl FnOnce()) {
     atomic::block::release();
     barrier();
+    // Emits nothing. Without it OpenMPOpt drops the acquire after an aligned barrier, and on gfx10
+    // and later a warp may then read stale data from its own cache.
+    gcn::wave_barrier();
     atomic::block::acquire();
 }
 
