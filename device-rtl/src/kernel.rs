@@ -4,6 +4,7 @@ use crate::abi::{Configuration, LaunchEnvironment};
 use crate::arch::{Gpu, Hardware};
 use crate::memory::shared_stack;
 use crate::parallel;
+use crate::reduce::league;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
 use crate::state::{nesting, team};
@@ -35,6 +36,7 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
         if is_initial {
             launch::init(configuration, launch);
             sync::init();
+            league::init();
         }
         // Workers run user code only in active regions, so their level never changes.
         level::set(if is_worker {

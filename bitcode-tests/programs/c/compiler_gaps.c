@@ -2,16 +2,17 @@
 #include "check.h"
 enum { THREADS = 96, STEPS = 40 };
 
-// Once OpenMPOpt has made the kernel SPMD, every thread reads `step` and thread 0 writes it.
+// Once OpenMPOpt has made the kernel SPMD, every thread reads `count` and thread 0 writes it.
 static void shared_counter(void) {
-  int totals[THREADS] = {}, threads = THREADS;
-#pragma omp target teams num_teams(1) thread_limit(threads) map(totals)
-  for (int step = 0; step < STEPS; step++) {
+  int totals[THREADS] = {}, threads = THREADS, count[1] = {0};
+#pragma omp target teams num_teams(1) thread_limit(threads) map(totals, count)
+  while (count[0] < STEPS) {
+    count[0]++;
 #pragma omp parallel num_threads(THREADS)
-    totals[omp_get_thread_num()] += step;
+    totals[omp_get_thread_num()] += count[0];
   }
   for (int thread = 0; thread < THREADS; thread++)
-    EQUAL(totals[thread], STEPS * (STEPS - 1) / 2);
+    EQUAL(totals[thread], STEPS * (STEPS + 1) / 2);
 }
 
 // With -g, the team's `sum` is on the main thread's stack, so that thread runs the region alone.

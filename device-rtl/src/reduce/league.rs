@@ -9,7 +9,15 @@ use crate::arch::{Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
 
 shared! {
+    /// Only constants are stored in it: see `state`.
     static IS_LAST_TEAM: bool;
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start.
+pub unsafe fn init() {
+    // SAFETY: no other thread reads it before the barrier in `tell_block`.
+    unsafe { IS_LAST_TEAM.set(false) }
 }
 
 /// Folds the initial threads' lists. Returns true where the result is to be written back.
@@ -64,10 +72,10 @@ unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
     if mode == Mode::Generic {
         return is_last;
     }
-    // SAFETY: the barrier orders the one write before the reads.
+    // SAFETY: the barrier orders thread 0's writes before the reads.
     unsafe {
-        if Hardware::thread() == 0 {
-            IS_LAST_TEAM.set(is_last);
+        if is_last {
+            IS_LAST_TEAM.set(true);
         }
         // A converted kernel without a region has sent all other threads away.
         if mode == Mode::Converted {
