@@ -59,6 +59,17 @@ impl Row {
     }
 
     #[inline]
+    pub fn fill(&mut self, word: Word, mask: u64) {
+        match contiguous(mask) {
+            Some(range) if word.undefined == 0 => {
+                self.bits[range].fill(word.bits as u32);
+                self.doubtful &= !mask;
+            }
+            _ => lanes(mask).for_each(|lane| self.set(lane, word)),
+        }
+    }
+
+    #[inline]
     pub fn get(&self, lane: usize) -> Word {
         let undefined = if self.doubtful >> lane & 1 == 1 {
             self.undefined[lane]
@@ -217,6 +228,14 @@ impl Registers {
     pub fn row_mut(&mut self, register: u16) -> &mut Row {
         let position = self.position(register);
         &mut self.rows[position]
+    }
+
+    #[inline]
+    pub fn copy_row(&mut self, destination: u16, source: u16, mask: u64) {
+        let positions = [self.position(destination), self.position(source)];
+        if let Ok([destination, source]) = self.rows.get_disjoint_mut(positions) {
+            destination.copy_lanes(source, mask);
+        }
     }
 
     /// Reads one lane of one or two vector registers.

@@ -17,6 +17,8 @@ pub struct Bundle {
     /// The operands that have `m0` added to their number: bit 0 for the first source, and bit 3
     /// for the destination.
     pub indexed: u32,
+    /// The destination and source of a plain move, which is most of unoptimised code.
+    pub copy: Option<(u16, Place)>,
 }
 
 pub struct Operation {
@@ -137,6 +139,7 @@ impl Bundle {
             operations,
             dpp: None,
             indexed: 0,
+            copy: None,
         }
     }
 }
@@ -173,6 +176,15 @@ pub fn decode(statement: &mut Statement, gpu: Gpu) -> Result<Bundle> {
         "fma_mix_f32" | "fma_mixlo_f16" | "fma_mixhi_f16" => {
             Bundle::of(vec![mixed(name, statement)?])
         }
+        "dot4_i32_iu8" | "dot8_i32_iu4" => {
+            // Here `neg_lo` marks the operands whose parts are signed.
+            let name = match flags(statement, "neg_lo", false)? {
+                [true, true, _] => name.replace("iu", "i"),
+                [false, false, _] => name.replace("i32_iu", "u32_u"),
+                _ => bail!("mixed signs are not implemented"),
+            };
+            Bundle::of(vec![plain(&name, statement, gpu)?])
+        }
         _ => match name.strip_prefix("pk_") {
             Some(name) => Bundle::of(packed(name, statement)?),
             None => Bundle::of(vec![plain(name, statement, gpu)?]),
@@ -180,6 +192,12 @@ pub fn decode(statement: &mut Statement, gpu: Gpu) -> Result<Bundle> {
     };
     if mnemonic.ends_with("_dpp") {
         bundle.dpp = Some(Dpp::decode(statement)?);
+    }
+    if statement.mnemonic == "v_mov_b32_e32" {
+        let operation = &bundle.operations[0];
+        bundle.copy = operation
+            .destination
+            .map(|destination| (destination.span.first, operation.sources[0].place));
     }
     Ok(bundle)
 }

@@ -6,6 +6,8 @@ mod cross_lane;
 mod memory;
 mod scalar;
 mod stack_owner;
+#[cfg(test)]
+mod tests;
 mod vector;
 
 use std::cell::RefCell;

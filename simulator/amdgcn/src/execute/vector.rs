@@ -52,6 +52,11 @@ impl Workspace {
 
     pub fn execute(&mut self, bundle: &Bundle, registers: &mut Registers) {
         let exec = registers.exec();
+        if let Some((destination, source)) = bundle.copy
+            && !registers.indexing
+        {
+            return copy(destination, source, exec, registers);
+        }
         let active = bundle
             .dpp
             .as_ref()
@@ -160,6 +165,18 @@ impl Workspace {
                 .clone()
                 .for_each(|lane| output.undefined[lane] |= results[lane] ^ output.bits[lane]);
         }
+    }
+}
+
+#[inline]
+fn copy(destination: u16, source: Place, exec: u64, registers: &mut Registers) {
+    match source {
+        Place::Vector(span) => registers.copy_row(destination, span.first, exec),
+        Place::Uniform(uniform) => {
+            let word = uniform.read(registers);
+            registers.row_mut(destination).fill(word, exec);
+        }
+        Place::Mask(_) | Place::Lane => unreachable!("a move reads a word"),
     }
 }
 
