@@ -7,6 +7,7 @@ use lanework_machine::{Access, Context, Fault, Lanes, Scope, Value};
 use super::address::{self, Targets};
 use super::vector::insert;
 use super::{State, stack_owner};
+use crate::alu::Column;
 use crate::alu::atomic::Update;
 use crate::alu::integer::sign_extend;
 use crate::decode::memory::{Action, Half, Segment, Transfer};
@@ -20,11 +21,14 @@ use crate::syntax::Span;
 /// One instruction's access, with its lanes' addresses worked out.
 struct Request<'a> {
     access: Access,
-    targets: &'a Targets,
+    addresses: &'a Column,
+    on_stack: Lanes,
     /// The active lanes that the core serves.
     elsewhere: Lanes,
     /// The warp's stack window.
     window: u64,
+    /// Whether it may be a step of an atomic operation on part of a word.
+    mends: bool,
 }
 
 impl State {
@@ -57,6 +61,14 @@ impl State {
             },
             atomicity: self.ordering.atomicity(transfer, atomic_load),
         };
+        let compares = matches!(
+            transfer.action,
+            Action::Atomic {
+                expected: Some(_),
+                ..
+            }
+        );
+        let mends = size == 4 && (compares || atomic_load == Some(Scope::Device));
         let Self {
             registers,
             stack,
@@ -67,7 +79,7 @@ impl State {
             (transfer.segment, &transfer.action)
         {
             ordering.settle(Reach::default(), cx);
-            return load_scalar(access, base, *destination, registers, cx);
+            return load_scalar(access, base, *destination, mends, registers, cx);
         }
 
         let mut targets = Targets::new();
@@ -86,43 +98,13 @@ impl State {
             }
             let request = Request {
                 access,
-                targets: &targets,
+                addresses: &targets.addresses,
+                on_stack: targets.on_stack,
                 elsewhere: active - targets.on_stack,
                 window: cx.warp_stack_window(),
+                mends,
             };
-            match transfer.action {
-                Action::Load {
-                    destination,
-                    signed,
-                    half,
-                } => {
-                    let count = size.div_ceil(4) as u16;
-                    let span = Span {
-                        first: destination.first + index as u16 * count,
-                        count,
-                    };
-                    request.load(span, signed, half, registers, stack, cx)?;
-                }
-                Action::Store {
-                    ref sources,
-                    high_half,
-                } => request.store(sources[index], high_half, registers, stack, cx)?,
-                Action::Atomic {
-                    update,
-                    operand,
-                    expected,
-                    destination,
-                } => {
-                    request.update(
-                        update,
-                        [operand, expected.unwrap_or(operand)],
-                        destination,
-                        registers,
-                        stack,
-                        cx,
-                    )?;
-                }
-            }
+            request.perform(&transfer.action, index, registers, stack, cx)?;
         }
         Ok(())
     }
@@ -165,6 +147,7 @@ fn load_scalar(
     access: Access,
     address: u64,
     destination: Span,
+    mends: bool,
     registers: &mut Registers,
     cx: &mut Context,
 ) -> Result<(), Fault> {
@@ -205,9 +188,22 @@ fn load_scalar(
         },
     )?;
     for (first, word) in (destination.first..).zip(words).take(access.size / 4) {
-        registers.set_scalar(Span { first, count: 1 }, word);
+        registers.set_scalar(
+            Span { first, count: 1 },
+            if mends { mended(word) } else { word },
+        );
     }
     Ok(())
+}
+
+/// An atomic update of one or two bytes is a compare-and-swap loop on the word around them, whose
+/// other bytes may be uninitialised. So there a word counts as initialised if any of it is.
+fn mended(word: Word) -> Word {
+    if word.undefined as u32 == u32::MAX {
+        word
+    } else {
+        Word::defined(word.bits)
+    }
 }
 
 #[inline]
@@ -227,6 +223,60 @@ fn value_of(word: Word) -> Value {
 }
 
 impl Request<'_> {
+    /// `index` says which of the instruction's offsets this is for.
+    fn perform(
+        &self,
+        action: &Action,
+        index: usize,
+        registers: &mut Registers,
+        stack: &mut Stack,
+        cx: &mut Context,
+    ) -> Result<(), Fault> {
+        match *action {
+            Action::Load {
+                destination,
+                signed,
+                half,
+            } => {
+                let count = self.access.size.div_ceil(4) as u16;
+                let span = Span {
+                    first: destination.first + index as u16 * count,
+                    count,
+                };
+                self.load(span, signed, half, registers, stack, cx)?;
+            }
+            Action::Store {
+                ref sources,
+                high_half,
+            } => self.store(sources[index], high_half, registers, stack, cx)?,
+            Action::Atomic {
+                update,
+                operand,
+                expected,
+                destination,
+            } => {
+                self.update(
+                    update,
+                    [operand, expected.unwrap_or(operand)],
+                    destination,
+                    registers,
+                    stack,
+                    cx,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn incoming(&self, value: Value) -> Word {
+        if self.mends {
+            mended(word_of(value))
+        } else {
+            word_of(value)
+        }
+    }
+
     #[inline]
     fn outgoing(&self, span: Span, lane: usize, registers: &Registers) -> Value {
         let mut value = Value::default();
@@ -262,8 +312,8 @@ impl Request<'_> {
         cx: &mut Context,
         mut deliver: impl FnMut(usize, Value),
     ) -> Result<(), Fault> {
-        for lane in self.targets.on_stack {
-            let offset = self.targets.addresses[lane] as u32;
+        for lane in self.on_stack {
+            let offset = self.addresses[lane] as u32;
             let value = stack.read(lane, offset, self.access.size);
             if value.undefined != 0 {
                 cx.note_undefined_on_stack(lane, offset);
@@ -273,7 +323,7 @@ impl Request<'_> {
         cx.load(
             self.access,
             self.elsewhere,
-            |lane| self.targets.addresses[lane],
+            |lane| self.addresses[lane],
             deliver,
         )
     }
@@ -285,10 +335,10 @@ impl Request<'_> {
         cx: &mut Context,
         value: impl Fn(usize) -> Value,
     ) -> Result<(), Fault> {
-        for lane in self.targets.on_stack {
+        for lane in self.on_stack {
             stack.write(
                 lane,
-                self.targets.addresses[lane] as u32,
+                self.addresses[lane] as u32,
                 self.access.size,
                 value(lane),
             );
@@ -296,7 +346,7 @@ impl Request<'_> {
         cx.store(
             self.access,
             self.elsewhere,
-            |lane| self.targets.addresses[lane],
+            |lane| self.addresses[lane],
             value,
         )
     }
@@ -317,7 +367,7 @@ impl Request<'_> {
         }
         let (row, width) = (registers.row_mut(span.first), 8 * self.access.size as u32);
         self.read(stack, cx, |lane, value| {
-            let mut word = word_of(value);
+            let mut word = self.incoming(value);
             if signed {
                 word = word.map(|bits| sign_extend(bits, width) as u64);
             }
@@ -365,13 +415,20 @@ impl Request<'_> {
                 operands.map(|span| word_of(self.outgoing(span, lane, &registers.borrow())));
             let apply =
                 |[old, operand, expected]: [u64; 3]| [(update.apply)(old, operand, expected)];
-            value_of(definedness::apply([word_of(old), operand, expected], apply)[0])
+            value_of(definedness::apply([self.incoming(old), operand, expected], apply)[0])
         };
         let deliver = |lane, old| {
-            destination.inspect(|&span| self.deliver(old, span, lane, &mut registers.borrow_mut()));
+            destination.inspect(|&span| {
+                self.deliver(
+                    value_of(self.incoming(old)),
+                    span,
+                    lane,
+                    &mut registers.borrow_mut(),
+                )
+            });
         };
-        for lane in self.targets.on_stack {
-            let offset = self.targets.addresses[lane] as u32;
+        for lane in self.on_stack {
+            let offset = self.addresses[lane] as u32;
             let old = stack.read(lane, offset, self.access.size);
             stack.write(lane, offset, self.access.size, new(lane, old));
             deliver(lane, old);
@@ -379,7 +436,7 @@ impl Request<'_> {
         cx.update(
             self.access,
             self.elsewhere,
-            |lane| self.targets.addresses[lane],
+            |lane| self.addresses[lane],
             new,
             deliver,
         )

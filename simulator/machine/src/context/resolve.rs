@@ -87,7 +87,8 @@ impl Context<'_> {
         let mut kind = Kind::ReadOnly;
         let span = found.and_then(|(base, slot, region)| {
             let mut bounds = region.layout.bounds(address - base);
-            if access.atomicity != Atomicity::Plain
+            // A store is never a step of an update, however atomic it may be.
+            if (access.atomicity.is_atomic() || access.atomicity != Atomicity::Plain && !writes)
                 && size == WORD
                 && address.is_multiple_of(WORD as u64)
             {

@@ -1,0 +1,165 @@
+//! What is particular to the simulation of AMD GPUs.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use bitcode_tests::{expect_failure, expect_ok};
+use simulator_tests::Simulated;
+
+const ARCHITECTURES: [&str; 2] = ["gfx90a", "gfx1100"];
+
+struct Cases {
+    program: Simulated,
+    arch: &'static str,
+}
+
+impl Cases {
+    fn compile(file: &str, arch: &'static str, flags: &[&str]) -> Result<Self> {
+        // Locals then stay on the stack, which kernels with no runtime need.
+        let flags = &[flags, &["-fopenmp-cuda-mode"]].concat();
+        Ok(Self {
+            program: Simulated::build(&[&format!("amd/{file}")], arch, flags)?,
+            arch,
+        })
+    }
+
+    fn command(&self, case: &str, seed: u64) -> Command {
+        let mut command = self.program.command(&["--seed", &seed.to_string()]);
+        command.arg(case);
+        command
+    }
+
+    fn pass(&self, cases: &[&str]) -> Result<()> {
+        cases.iter().try_for_each(|case| {
+            (0..2).try_for_each(|seed| expect_ok(&mut self.command(case, seed)))
+        })
+    }
+
+    /// Each case must be stopped by a report that has all of `words`.
+    fn fail(&self, cases: &[&str], words: &[&str]) -> Result<()> {
+        for (case, seed) in cases.iter().flat_map(|case| [(case, 0), (case, 1)]) {
+            let report = expect_failure(&mut self.command(case, seed))?;
+            ensure!(
+                words.iter().all(|word| report.contains(word)),
+                "{case} on {}: expected {words:?} in\n{report}",
+                self.arch
+            );
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn fences_are_recovered_from_waits_and_invalidations() -> Result<()> {
+    for arch in ARCHITECTURES {
+        let cases = Cases::compile("ordering.c", arch, &["-O2", "-g"])?;
+        let race = ["data race", "ordering.c:"];
+        cases.pass(&[
+            "teams_fenced",
+            "teams_system_fences",
+            "team_fenced",
+            "barrier_fenced",
+        ])?;
+        cases.fail(
+            &[
+                "teams_no_release",
+                "teams_no_acquire",
+                "teams_narrow_acquire",
+                "barrier_no_release",
+            ],
+            &race,
+        )?;
+        cases.pass(&["same_value", "exchange_loop"])?;
+        cases.fail(&["different_values", "plain_read_of_counter"], &race)?;
+
+        // Where a fence compiles to nothing, or to what a wider one does, its lack cannot show.
+        let in_one_cache = ["team_no_release", "team_no_acquire", "barrier_no_acquire"];
+        let (seen, unseen) = match arch {
+            "gfx90a" => (&["teams_narrow_release"][..], &in_one_cache[..]),
+            _ => (&in_one_cache[..], &["teams_narrow_release"][..]),
+        };
+        cases.fail(seen, &race)?;
+        cases.pass(unseen)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
+    let scan_by_dpp = [
+        "-Xoffload-linker",
+        "-mllvm=-amdgpu-atomic-optimizer-strategy=DPP",
+    ];
+    for (arch, level) in ARCHITECTURES
+        .into_iter()
+        .flat_map(|arch| [(arch, "-O0"), (arch, "-O2")])
+    {
+        let cases = Cases::compile(
+            "machine.c",
+            arch,
+            &[&[level, "-g"][..], &scan_by_dpp].concat(),
+        )?;
+        cases.pass(&["permutes", "dpp", "scan", "clocks", "variable_array"])?;
+        let twins: [(&str, &[&str], &[&str]); 6] = [
+            (
+                "active_source",
+                &["inactive_source"],
+                &["uninitialised", "inactive lane"],
+            ),
+            (
+                "own_stack",
+                &["stack_of_next_lane", "stack_of_other_warp"],
+                &["another thread's stack"],
+            ),
+            (
+                "fresh_frame",
+                &["stale_frame"],
+                &["uninitialised", "machine.c:"],
+            ),
+            (
+                "shallow_recursion",
+                &["deep_recursion"],
+                &["stack overflow", "descend"],
+            ),
+            ("unaligned_store", &["unaligned_atomic"], &["misaligned"]),
+            (
+                "unknown_but_skipped",
+                &["unknown"],
+                &["unknown", "v_cubeid_f32"],
+            ),
+        ];
+        for (right, wrong, words) in twins {
+            cases.pass(&[right])?;
+            cases.fail(wrong, words)?;
+        }
+        cases.fail(&["trap"], &["trap", "thread 40"])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn atomics_on_part_of_a_word_ignore_the_rest() -> Result<()> {
+    for (arch, level) in ARCHITECTURES.into_iter().zip(["-O2", "-O0"]) {
+        let cases = Cases::compile("part_word.c", arch, &[level])?;
+        cases.pass(&[""])?;
+        cases.fail(&["overhang"], &["out of bounds"])?;
+    }
+    Ok(())
+}
+
+#[test]
+fn kernels_of_two_host_threads_interleave() -> Result<()> {
+    Cases::compile("handshake.c", "gfx90a", &[])?.pass(&[""])
+}
+
+#[test]
+fn a_missing_disassembler_is_named_with_its_cure() -> Result<()> {
+    let cases = Cases::compile("handshake.c", "gfx1100", &[])?;
+    let absent = cases.program.built.path().with_file_name("absent");
+    let report = expect_failure(cases.command("", 0).env("LANEWORK_OBJDUMP", absent))?;
+    ensure!(
+        report.contains("needs the llvm-objdump of LLVM 22"),
+        "{report}"
+    );
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! libdevice and ROCm's math library must stay within their tolerances on the simulator.
+
+use anyhow::Result;
+use bitcode_tests::expect_ok;
+use simulator_tests::{ARCHES, Simulated};
+
+#[test]
+fn the_math_libraries_agree_with_the_host() -> Result<()> {
+    for arch in ARCHES {
+        expect_ok(&mut Simulated::build(&["math_library.c"], arch, &["-O2"])?.command(&[]))?;
+    }
+    Ok(())
+}
