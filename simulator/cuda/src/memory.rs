@@ -3,7 +3,7 @@
 use std::alloc;
 use std::ffi::c_uint;
 
-use lanework_machine::{Fault, Layout, Memory, Report, is_device, stop};
+use lanework_machine::{Fault, Memory, Report, is_device, stop};
 
 use crate::stream::{StreamHandle, cuStreamSynchronize, submit_work};
 use crate::{DEVICE, INVALID_VALUE, OUT_OF_MEMORY, Out, SUCCESS, Status, answer};
@@ -46,7 +46,7 @@ extern "C" fn cuMemAlloc_v2(address: Out<u64>, size: u64) -> Status {
     let found = DEVICE
         .lock()
         .memory()
-        .allocate("a device buffer", Layout::of_size(size));
+        .allocate("a device buffer", lanework_mapping::buffer_layout(size));
     found.map_or(OUT_OF_MEMORY, |found| answer(address, found))
 }
 

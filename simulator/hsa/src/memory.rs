@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::slice;
 
-use lanework_machine::{Command, Fault, Layout, Memory, Report, is_device, stop};
+use lanework_machine::{Command, Fault, Memory, Report, is_device, stop};
 use parking_lot::Mutex;
 
 use crate::agent::{CPU, GPU};
@@ -114,10 +114,10 @@ pub extern "C" fn hsa_amd_memory_pool_allocate(
 ) -> Status {
     let allocated = match pool {
         _ if size == 0 => return Status::INVALID_ARGUMENT,
-        DEVICE_POOL => DEVICE
-            .lock()
-            .memory()
-            .allocate("a device buffer", Layout::of_size(size as u64)),
+        DEVICE_POOL => DEVICE.lock().memory().allocate(
+            "a device buffer",
+            lanework_mapping::buffer_layout(size as u64),
+        ),
         HOST_POOL => allocate_on_host("a pinned host buffer", size),
         ARGUMENT_POOL => allocate_on_host("the kernel's arguments", size),
         _ => return Status::INVALID_ARGUMENT,

@@ -61,18 +61,19 @@ fn runs_on(image: &str, gpu: Arch) -> bool {
     }
 }
 
-pub fn check(program: &Path, gpu: Arch) -> Result<()> {
+/// Returns whether the program has both device code and debug information.
+pub fn check(program: &Path, gpu: Arch) -> Result<bool> {
     let name = program.display();
     let bytes = std::fs::read(program).with_context(|| format!("cannot read {name}"))?;
     // A script may start any number of programs.
     let Ok(file) = object::File::parse(&*bytes) else {
-        return Ok(());
+        return Ok(false);
     };
     let Some(section) = file.section_by_name(".llvm.offloading") else {
         eprintln!(
             "lanework-sim: warning: {name} itself has no device code (was it built with --offload-arch={gpu}?)"
         );
-        return Ok(());
+        return Ok(false);
     };
     let built = architectures(
         section
@@ -84,5 +85,5 @@ pub fn check(program: &Path, gpu: Arch) -> Result<()> {
         "{name} was built for {}, not {gpu}; change --arch, or build it with --offload-arch={gpu}",
         built.join(" and ")
     );
-    Ok(())
+    Ok(file.section_by_name(".debug_line").is_some())
 }

@@ -30,37 +30,40 @@ struct Arguments {
     command: Vec<OsString>,
 }
 
-fn driver_folder(arch: Arch) -> Result<PathBuf> {
-    let driver = match arch {
-        Arch::Sm(_) => "lib/sim/cuda/libcuda.so",
-        Arch::Gfx90a | Arch::Gfx1100 => "lib/sim/hsa/libhsa-runtime64.so",
+/// The driver's folder, and its name.
+fn find_driver(arch: Arch) -> Result<(PathBuf, &'static str)> {
+    let (vendor, name) = match arch {
+        Arch::Sm(_) => ("cuda", "libcuda.so"),
+        Arch::Gfx90a | Arch::Gfx1100 => ("hsa", "libhsa-runtime64.so"),
     };
     let launcher = env::current_exe().context("cannot find where lanework-sim is")?;
-    let mut path = launcher
+    let folder = launcher
         .ancestors()
         .nth(2)
         .unwrap_or(Path::new("/"))
-        .join(driver);
+        .join("lib/sim")
+        .join(vendor);
+    let path = folder.join(name);
     ensure!(
         path.is_file(),
         "the driver {} is missing; `cargo xtask install` puts it beside lanework-sim",
         path.display()
     );
-    path.pop();
-    Ok(path)
+    ensure!(
+        !folder.to_string_lossy().contains([':', ';']),
+        "the dynamic loader cannot search {}, as the path has a colon or a semicolon",
+        folder.display()
+    );
+    Ok((folder, name))
 }
 
-fn library_path(first: PathBuf) -> Result<OsString> {
-    ensure!(
-        !first.to_string_lossy().contains([':', ';']),
-        "the dynamic loader cannot search {}, as the path has a colon or a semicolon",
-        first.display()
-    );
-    let mut path = first.into_os_string();
-    if let Some(rest) = env::var_os("LD_LIBRARY_PATH").filter(|rest| !rest.is_empty()) {
-        path.extend([":".into(), rest]);
+/// Puts `first` at the front of a list that an environment variable holds.
+fn prepend(command: &mut Command, variable: &str, first: impl Into<OsString>) {
+    let mut list = first.into();
+    if let Some(rest) = env::var_os(variable).filter(|rest| !rest.is_empty()) {
+        list.extend([":".into(), rest]);
     }
-    Ok(path)
+    command.env(variable, list);
 }
 
 fn find_program(name: &Path) -> Result<PathBuf> {
@@ -80,7 +83,7 @@ fn run(
 ) -> Result<Infallible> {
     let (name, arguments) = command.split_first().context("no program was given")?;
     let program = find_program(name.as_ref())?;
-    images::check(&program, options.arch)?;
+    let has_names = images::check(&program, options.arch)?;
     ensure!(
         !options.split_warps || matches!(options.arch, Arch::Sm(_)),
         "--split-warps is for NVIDIA only: the lanes of an AMD warp do run in lockstep"
@@ -96,16 +99,18 @@ fn run(
         .arg0(name)
         .args(arguments)
         .env(Options::VARIABLE, options.encode()?)
-        .env(
-            "LD_LIBRARY_PATH",
-            library_path(driver_folder(options.arch)?)?,
-        )
         .env("OMP_TARGET_OFFLOAD", "MANDATORY")
         // Pooling small buffers would hide their overruns.
         .env("LIBOMPTARGET_MEMORY_MANAGER_THRESHOLD", "0")
         // Only real drivers read these, and then offer no GPU that could take the work.
         .env("CUDA_VISIBLE_DEVICES", "-1")
         .env("ROCR_VISIBLE_DEVICES", "-1");
+    let (folder, driver) = find_driver(options.arch)?;
+    prepend(&mut command, "LD_LIBRARY_PATH", folder);
+    if has_names {
+        // The driver then sees the names of mapped variables. A path here could have no spaces.
+        prepend(&mut command, "LD_PRELOAD", driver);
+    }
     if env::var_os("LIBOMPTARGET_STACK_SIZE").is_none() {
         command.env("LIBOMPTARGET_STACK_SIZE", STACK_SIZE);
     }

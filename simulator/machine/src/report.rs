@@ -1,5 +1,6 @@
 //! What the simulator says when it stops a program.
 
+use std::borrow::Cow;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +105,7 @@ impl fmt::Display for Frame {
             (None, None) => f.write_str("at an unknown line")?,
         }
         match &self.function {
-            Some(name) => write!(f, " in {}", addr2line::demangle_auto(name.into(), None)),
+            Some(name) => write!(f, " in {}", demangle(name)),
             None => Ok(()),
         }
     }
@@ -174,4 +175,13 @@ pub(crate) fn thread_list(threads: &[usize]) -> String {
 
 pub(crate) fn byte_count(count: usize) -> String {
     format!("{count} byte{}", if count == 1 { "" } else { "s" })
+}
+
+/// Leaves C's names alone, some of which would pass for mangled types: `f` for `float`.
+pub(crate) fn demangle(name: &str) -> Cow<'_, str> {
+    if name.starts_with('_') {
+        addr2line::demangle_auto(name.into(), None)
+    } else {
+        name.into()
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bytes::{Bytes, HostBytes, Value};
 use crate::order::Shadow;
-use crate::report::byte_count;
+use crate::report::{byte_count, demangle};
 
 /// The narrowest atomic operation that compilers use.
 pub(crate) const WORD: usize = 4;
@@ -61,8 +61,8 @@ impl Layout {
                 .max(0)
         };
         match self.variables.iter().min_by_key(distance) {
-            Some(v) if self.complete || distance(&v) == 0 => {
-                let name = addr2line::demangle_auto(v.name.as_str().into(), None);
+            Some(v) if self.complete || self.variables.len() == 1 || distance(&v) == 0 => {
+                let name = demangle(&v.name);
                 let offset = offset.wrapping_sub(v.offset as i64);
                 format!(
                     "offset {offset} of `{name}` ({}) in {label}",

@@ -8,15 +8,25 @@ CASE(past_buffer) {
   int a[THREADS];
 #pragma omp target parallel for num_threads(THREADS) map(from : a)
   for (int i = 0; i < THREADS; i++)
-    a[i + bug] = i; // BUG past_buffer: out of bounds; write of 4 bytes at offset 512; thread 127
+    a[i + bug] = i; // BUG past_buffer: out of bounds; write of 4 bytes at offset 512 of `a`; thread 127
   return a[THREADS - 1] == THREADS - 1;
 }
 
 CASE(before_buffer) {
   long a[4] = {7}, b = 0;
 #pragma omp target map(a, b)
-  b = a[-bug]; // BUG before_buffer: out of bounds; read; offset -8
+  b = a[-bug]; // BUG before_buffer: out of bounds; read; offset -8 of `a`
   return b == 7;
+}
+
+// Buffers of one size, of which some are present already, must not get each other's names.
+CASE(named_among_others) {
+  int first[8] = {1}, second[8] = {2}, third[8] = {3}, *section = second, got = 0;
+#pragma omp target enter data map(to : first) nowait
+#pragma omp taskwait
+#pragma omp target map(got) map(to : first, section[0:8], third)
+  got = first[0] + third[0] + section[8 * bug]; // BUG named_among_others: out of bounds; `section[0:8]`
+  return got == 6;
 }
 
 CASE(past_variable) {

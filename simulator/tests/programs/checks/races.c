@@ -39,7 +39,7 @@ CASE(write_after_read) {
 #pragma omp barrier
     }
     if (id == 0)
-      cell = 4; // BUG write_after_read: data race; thread 0
+      cell = 4; // BUG write_after_read: data race; thread 0; `cell`
   }
   return cell == 4 && out[THREADS - 1] == 3;
 }

@@ -62,7 +62,7 @@ CASE(buffer_never_copied) {
   {
 #pragma omp target update to(flag) if (!bug)
 #pragma omp target map(flag, marked)
-    if (flag) // BUG buffer_never_copied: uninitialised; a branch; buffer
+    if (flag) // BUG buffer_never_copied: uninitialised; a branch; `flag`
       mark(&marked);
   }
   return marked;
