@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use crate::suite::Program;
-use crate::{Arch, Kit, files, say, target_dir};
+use crate::suite::{Build, Program};
+use crate::{Arch, Kit, Target, files, say, target_dir};
 
 const MAX_BYTES: u64 = 40 << 20;
 const RUNNER: &str = include_str!("../../../assets/bundle-run");
@@ -59,7 +59,7 @@ pub fn bundle(options: &Options) -> Result<()> {
             programs.len(),
             program.name
         );
-        for build in program.builds(options.arch) {
+        for build in builds(program, options.arch) {
             let name = format!("{}-{}", program.name, build.name);
             program.compile(
                 &kit,
@@ -94,6 +94,19 @@ pub fn bundle(options: &Options) -> Result<()> {
         options.arch
     );
     Ok(())
+}
+
+/// Returns the builds of the tests, but for the one that would not fit.
+///
+/// At `-O0`, LTO keeps the code to call a region of any size, which takes 3 MiB on NVIDIA. So only
+/// a program that is tested both with and without LTO keeps that build.
+fn builds(program: &Program, arch: Arch) -> Vec<Build> {
+    let mut builds = program.builds(arch);
+    if arch.target == Target::Nvptx && !builds.contains(&Build::DEBUG_NO_LTO) {
+        builds.retain(|&build| build != Build::DEBUG);
+        builds.insert(0, Build::DEBUG_NO_LTO);
+    }
+    builds
 }
 
 /// Returns the programs that an earlier bundle left in `out`. Refuses a folder of other files.
