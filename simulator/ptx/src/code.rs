@@ -60,13 +60,15 @@ impl From<Target> for Source {
     }
 }
 
+pub struct Computation {
+    pub target: Target,
+    pub operation: Operation,
+    pub mode: Mode,
+    pub sources: [Source; 4],
+}
+
 pub enum Micro {
-    Compute {
-        target: Target,
-        operation: Operation,
-        mode: Mode,
-        sources: [Source; 4],
-    },
+    Compute(Computation),
     Fetch(Target, Fetch),
 }
 

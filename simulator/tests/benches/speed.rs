@@ -3,7 +3,7 @@
 //! `cargo bench -p simulator-tests [-- ARCH...]`
 //!
 //! The time is the processor time of the whole process, start-up and copies included, and the
-//! best of three runs.
+//! best of three runs for optimised code.
 
 use anyhow::Result;
 use simulator_tests::{ARCHES, Simulated};

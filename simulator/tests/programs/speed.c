@@ -6,6 +6,13 @@
 
 enum { N = 1 << 20, SIDE = 256, TEAMS = 64, THREADS = 256 };
 
+// Unoptimised code runs many times more instructions in a round.
+#ifdef __OPTIMIZE__
+enum { ROUNDS = 4 };
+#else
+enum { ROUNDS = 1 };
+#endif
+
 #define LOOP target teams distribute parallel for num_teams(TEAMS) thread_limit(THREADS)
 
 int main(int argc, char **argv) {
@@ -14,7 +21,7 @@ int main(int argc, char **argv) {
     a[i] = i % 16;
   const char *name = argc > 1 ? argv[1] : "";
 #pragma omp target data map(to : a[0:N], b[0:N])
-  for (int round = 0; round < 4; round++) {
+  for (int round = 0; round < ROUNDS; round++) {
     if (!strcmp(name, "triad")) {
 #pragma omp LOOP
       for (int i = 0; i < N; i++)

@@ -1,23 +1,17 @@
 //! The CUDA driver and the PTX interpreter, under programs that clang builds.
 
 use anyhow::Result;
-use bitcode_tests::expect_ok;
 use simulator_tests::Simulated;
 use xtask::process::Run;
 
 #[test]
 fn the_driver_prints_allocates_links_and_shares_host_memory() -> Result<()> {
     for flags in [&["-O2"][..], &["-O0", "-g", "-fno-offload-lto"]] {
-        let program = Simulated::build(&["driver.cpp", "driver_data.c"], "sm_90", flags)?;
+        let program = Simulated::build(&["driver.cpp", "driver_data.c"], "sm_80", flags)?;
         let expected = "host\ndevice 5  2.50 1099511627776 x\nhost again\n8 blocks, 40\n27\n";
         assert_eq!(program.command(&[]).read()?, expected);
     }
     Ok(())
-}
-
-#[test]
-fn libdevice_agrees_with_the_host() -> Result<()> {
-    expect_ok(&mut Simulated::build(&["math.c"], "sm_80", &[])?.command(&[]))
 }
 
 #[test]

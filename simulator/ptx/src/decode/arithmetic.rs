@@ -1,188 +1,15 @@
 //! Instructions that only compute.
 
 use anyhow::{Context, Result, bail, ensure};
-use lanework_machine::SHARED_WINDOW;
-use rustc_apfloat::Round;
 
 use super::Decoder;
 use super::opcode::Opcode;
 use super::operand::exactly;
-use crate::alu::{EQUAL, GREATER, LESS, Mode, Operation, UNORDERED, float, integer};
+use super::operations::{float_operation, integer_operation};
+use crate::alu::{Mode, Operation, UNORDERED, float, integer};
 use crate::code::{CARRY, Fetch, Micro, Source, Target};
 use crate::syntax::Operand;
 use crate::types::Type;
-
-const ROUNDINGS: [(&str, Round); 4] = [
-    ("rn", Round::NearestTiesToEven),
-    ("rz", Round::TowardZero),
-    ("rm", Round::TowardNegative),
-    ("rp", Round::TowardPositive),
-];
-
-fn relation(name: &str) -> Option<u8> {
-    let ordered = |name| match name {
-        "eq" => Some(EQUAL),
-        "ne" => Some(LESS | GREATER),
-        "lt" | "lo" => Some(LESS),
-        "le" | "ls" => Some(LESS | EQUAL),
-        "gt" | "hi" => Some(GREATER),
-        "ge" | "hs" => Some(GREATER | EQUAL),
-        "num" => Some(LESS | EQUAL | GREATER),
-        "nan" => Some(UNORDERED),
-        _ => None,
-    };
-    ordered(name).or_else(|| Some(ordered(name.strip_suffix('u')?)? | UNORDERED))
-}
-
-/// The operation, and how many sources it takes.
-fn float_operation(opcode: &mut Opcode, mode: &mut Mode) -> Result<(Operation, usize)> {
-    mode.round = opcode.choose(&ROUNDINGS).unwrap_or(mode.round);
-    mode.flush = opcode.take("ftz");
-    mode.saturate = opcode.take("sat");
-    let approximate = opcode.take("approx");
-    let coarse = approximate && mode.flush && mode.ty == Type::F64;
-    if matches!(opcode.name, "min" | "max") && opcode.take("NaN") {
-        mode.relation = UNORDERED;
-    }
-    let is_plain = !mode.flush && !mode.saturate && mode.round == Round::NearestTiesToEven;
-    macro_rules! fastest {
-        ($name:ident) => {
-            match mode.ty {
-                Type::F32 if is_plain => float::single::$name,
-                Type::F64 if is_plain => float::double::$name,
-                _ => float::$name,
-            }
-        };
-    }
-    Ok(match opcode.name {
-        "add" => (fastest!(ADD), 2),
-        "sub" => (fastest!(SUBTRACT), 2),
-        "mul" => (fastest!(MULTIPLY), 2),
-        "fma" | "mad" => (fastest!(FUSED), 3),
-        "div" if approximate => (float::DIVIDE_APPROXIMATELY, 2),
-        "div" => {
-            opcode.take("full");
-            (float::DIVIDE, 2)
-        }
-        "rcp" if coarse => (float::COARSE_RECIPROCAL, 1),
-        "rcp" => (float::RECIPROCAL, 1),
-        "rsqrt" if coarse => (float::COARSE_RECIPROCAL_ROOT, 1),
-        "rsqrt" => (float::RECIPROCAL_ROOT, 1),
-        "sqrt" => (float::SQUARE_ROOT, 1),
-        "sin" => (float::SINE, 1),
-        "cos" => (float::COSINE, 1),
-        "tanh" => (float::TANH, 1),
-        "lg2" => (float::LOG2, 1),
-        "ex2" => (float::EXP2, 1),
-        "neg" => (float::NEGATE, 1),
-        "abs" => (float::ABSOLUTE, 1),
-        "copysign" => (float::COPY_SIGN, 2),
-        "min" => (float::MIN, 2),
-        "max" => (float::MAX, 2),
-        "testp" => {
-            let finite = float::NORMAL_OR_ZERO | float::SUBNORMAL;
-            mode.relation = opcode.require(&[
-                ("finite", finite),
-                ("infinite", float::INFINITE),
-                ("number", finite | float::INFINITE),
-                ("notanumber", float::NAN),
-                ("normal", float::NORMAL_OR_ZERO),
-                ("subnormal", float::SUBNORMAL),
-            ])?;
-            (float::TEST, 1)
-        }
-        _ => bail!("the simulator does not implement it"),
-    })
-}
-
-/// The operation, and the types of its sources.
-fn integer_operation(opcode: &mut Opcode, mode: &mut Mode) -> Result<(Operation, Vec<Type>)> {
-    use integer::*;
-    let (ty, count) = (mode.ty, Type::U32);
-    let same = |operation, sources| (operation, vec![ty; sources]);
-    if matches!(opcode.name, "shf" | "szext" | "bmsk") {
-        mode.saturate = opcode.require(&[("clamp", true), ("wrap", false)])?;
-    }
-    let name = opcode.name;
-    Ok(match name {
-        "add" => same(
-            if opcode.take("sat") {
-                ADD_SATURATING
-            } else {
-                ADD
-            },
-            2,
-        ),
-        "sub" => same(
-            if opcode.take("sat") {
-                SUBTRACT_SATURATING
-            } else {
-                SUBTRACT
-            },
-            2,
-        ),
-        "mul" if opcode.take("wide") => same(MULTIPLY_WIDE, 2),
-        "mad" if opcode.take("wide") => (
-            MULTIPLY_WIDE,
-            vec![
-                ty,
-                ty,
-                Type {
-                    bits: ty.bits * 2,
-                    ..ty
-                },
-            ],
-        ),
-        "mul" | "mad" | "mul24" | "mad24" => {
-            let [low, high] = if name.ends_with("24") {
-                [MULTIPLY_24, MULTIPLY_24_HIGH]
-            } else {
-                [MULTIPLY, MULTIPLY_HIGH]
-            };
-            same(
-                opcode.require(&[("lo", low), ("hi", high)])?,
-                if name.starts_with("mad") { 3 } else { 2 },
-            )
-        }
-        "div" => same(DIVIDE, 2),
-        "rem" => same(REMAINDER, 2),
-        "sad" => same(DIFFERENCE, 3),
-        "abs" => same(ABSOLUTE, 1),
-        "neg" => same(NEGATE, 1),
-        "min" => same(MIN, 2),
-        "max" => same(MAX, 2),
-        "and" => same(AND, 2),
-        "or" => same(OR, 2),
-        "xor" => same(XOR, 2),
-        "not" => same(NOT, 1),
-        "cnot" => same(IS_ZERO, 1),
-        "lop3" => same(LOOKUP, 4),
-        "popc" => same(COUNT_ONES, 1),
-        "clz" => same(LEADING_ZEROS, 1),
-        "brev" => same(REVERSE, 1),
-        "bfind" => same(
-            if opcode.take("shiftamt") {
-                NORMALISING_SHIFT
-            } else {
-                HIGHEST_BIT
-            },
-            1,
-        ),
-        "fns" => same(NTH_SET, 3),
-        "prmt" => same(PERMUTE, 3),
-        "shf" => same(
-            opcode.require(&[("l", FUNNEL_LEFT), ("r", FUNNEL_RIGHT)])?,
-            3,
-        ),
-        "szext" => same(EXTEND_FROM, 2),
-        "bmsk" => same(BIT_MASK, 2),
-        "shl" => (SHIFT_LEFT, vec![ty, count]),
-        "shr" => (SHIFT_RIGHT, vec![ty, count]),
-        "bfe" => (EXTRACT, vec![ty, count, count]),
-        "bfi" => (INSERT, vec![ty, ty, count, count]),
-        _ => bail!("the simulator does not implement it"),
-    })
-}
 
 impl<'a> Decoder<'a, '_> {
     pub(super) fn arithmetic(
@@ -243,25 +70,39 @@ impl<'a> Decoder<'a, '_> {
             })
             .collect();
         let sources = self.typed_sources(rest, &types)?;
-        let relu = opcode.take("relu");
+        let elements = (0..=u8::from(ty.packed))
+            .map(|element| self.elements(&sources, ty, element))
+            .collect();
+        self.emit_elements(opcode, target, operation, mode, elements);
+        Ok(())
+    }
+
+    /// Computes one element of `target` from each list of sources, the lowest first.
+    pub(super) fn emit_elements(
+        &mut self,
+        opcode: &mut Opcode,
+        target: Target,
+        operation: Operation,
+        mode: Mode,
+        elements: Vec<Vec<Source>>,
+    ) {
+        let (relu, packed) = (opcode.take("relu"), elements.len() > 1);
         let mut results = Vec::new();
-        for element in 0..=u8::from(ty.packed) {
-            let result = if ty.packed {
-                self.temporary(ty.bits)
+        for sources in elements {
+            let result = if packed {
+                self.temporary(mode.ty.bits)
             } else {
                 target
             };
-            let sources = self.elements(&sources, ty, element);
             self.emit(result, operation, mode, &sources);
             if relu {
                 self.clamp_to_zero(result, mode);
             }
             results.push(result.into());
         }
-        if ty.packed {
-            self.pack(target, &results, ty.bits);
+        if packed {
+            self.pack(target, &results, mode.ty.bits);
         }
-        Ok(())
     }
 
     /// All sources but the last have the `narrow` type, and are widened first.
@@ -295,7 +136,7 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// One element of each source, if `ty` is packed, and otherwise the sources themselves.
-    fn elements(&mut self, sources: &[Source], ty: Type, element: u8) -> Vec<Source> {
+    pub(super) fn elements(&mut self, sources: &[Source], ty: Type, element: u8) -> Vec<Source> {
         let pick = |&source| {
             let part = self.temporary(ty.bits);
             self.extract(part, source, element * ty.bits, ty.element());
@@ -355,166 +196,6 @@ impl<'a> Decoder<'a, '_> {
             }
             _ => bail!("its operands do not match"),
         }
-        Ok(())
-    }
-
-    fn comparison(
-        &mut self,
-        opcode: &mut Opcode,
-        destination: &Operand<'a>,
-        rest: &[Operand<'a>],
-    ) -> Result<()> {
-        let result_type = if opcode.name == "set" {
-            Some(opcode.ty()?)
-        } else {
-            None
-        };
-        let ty = opcode.ty()?;
-        let relation = opcode.take_with(relation).context("it has no relation")?;
-        let mode = Mode {
-            relation,
-            flush: opcode.take("ftz"),
-            ..Mode::of(ty.element())
-        };
-        let compare = if ty.is_float() {
-            float::COMPARE
-        } else {
-            integer::COMPARE
-        };
-        let combine = opcode.choose(&[
-            ("and", integer::AND),
-            ("or", integer::OR),
-            ("xor", integer::XOR),
-        ]);
-        let types = [ty, ty, Type::PREDICATE];
-        let sources = self.typed_sources(rest, &types[..2 + usize::from(combine.is_some())])?;
-        let is_pair = matches!(destination, Operand::Pair(..));
-        let targets = self.target_pair(destination)?;
-        if !is_pair && !ty.packed && combine.is_none() && result_type.is_none() {
-            self.emit(targets[0], compare, mode, &sources);
-            return Ok(());
-        }
-
-        let mut results = Vec::new();
-        for index in 0..=u8::from(is_pair) {
-            let operands = self.elements(&sources[..2], ty, index);
-            // Of two results for one element, the second is for the opposite relation.
-            let relation = if index == 1 && !ty.packed {
-                !relation & 15
-            } else {
-                relation
-            };
-            let holds = self.compute(1, compare, Mode { relation, ..mode }, &operands);
-            results.push(combine.map_or(holds, |combine| {
-                self.compute(1, combine, mode, &[holds, sources[2]])
-            }));
-        }
-        let truth = match result_type {
-            None => 1,
-            Some(Type::F32) if !ty.packed => 1f32.to_bits().into(),
-            Some(result) if !ty.packed && !result.is_float() => result.mask(),
-            Some(_) => bail!("this form is not implemented"),
-        };
-        let truth = self.constant(truth);
-        for (target, holds) in targets.into_iter().zip(results) {
-            self.emit(target, integer::SELECT, mode, &[truth, Source::ZERO, holds]);
-        }
-        Ok(())
-    }
-
-    fn conversion(
-        &mut self,
-        opcode: &mut Opcode,
-        target: Target,
-        rest: &[Operand<'a>],
-    ) -> Result<()> {
-        let (to, from) = (opcode.ty()?, opcode.ty()?);
-        ensure!(!from.packed, "this form is not implemented");
-        let rounding = |name: &str| {
-            ROUNDINGS
-                .iter()
-                .find(|known| known.0 == name)
-                .map(|known| known.1)
-        };
-        let integral = opcode.take_with(|name| rounding(name.strip_suffix('i')?));
-        let mut mode = Mode {
-            from,
-            flush: opcode.take("ftz"),
-            saturate: opcode.take("sat"),
-            ..Mode::of(to.element())
-        };
-        mode.round = integral
-            .or_else(|| opcode.take_with(rounding))
-            .unwrap_or(mode.round);
-        let operation = match (from.is_float(), to.is_float()) {
-            (false, false) if mode.saturate => integer::CONVERT_SATURATING,
-            (false, false) => integer::CONVERT,
-            (false, true) => float::FROM_INTEGER,
-            (true, false) => float::TO_INTEGER,
-            (true, true) if integral.is_some() => float::ROUND,
-            (true, true) => float::CONVERT,
-        };
-        let relu = opcode.take("relu");
-        let mut results = Vec::new();
-        for source in self.typed_sources(rest, &[from; 2][..=usize::from(to.packed)])? {
-            let result = if to.packed {
-                self.temporary(to.bits)
-            } else {
-                target
-            };
-            self.emit(result, operation, mode, &[source]);
-            if relu {
-                self.clamp_to_zero(result, mode);
-            }
-            results.insert(0, result.into());
-        }
-        if to.packed {
-            self.pack(target, &results, to.bits);
-        }
-        Ok(())
-    }
-
-    /// Global, constant and parameter addresses are the same as generic ones.
-    fn address_space(
-        &mut self,
-        opcode: &mut Opcode,
-        target: Target,
-        operand: &Operand<'a>,
-    ) -> Result<()> {
-        let is_test = opcode.name == "isspacep";
-        let ty = if is_test { Type::U64 } else { opcode.ty()? };
-        let to_generic = !opcode.take("to");
-        let address = self.source(operand, ty)?;
-        let (operation, other) = if opcode.take("shared") || opcode.take("shared::cta") {
-            let window = self.constant(if to_generic {
-                SHARED_WINDOW
-            } else {
-                SHARED_WINDOW.wrapping_neg()
-            });
-            if is_test {
-                (integer::IS_SHARED, Source::ZERO)
-            } else {
-                (integer::ADD, window)
-            }
-        } else if opcode.take("local") {
-            match (is_test, to_generic) {
-                (true, _) => (integer::IS_LOCAL, Source::ZERO),
-                (_, true) => (
-                    integer::LOCAL_TO_GENERIC,
-                    self.fetch(64, Fetch::StackWindow),
-                ),
-                (_, false) => (integer::MOVE, Source::ZERO),
-            }
-        } else if is_test {
-            (
-                opcode.require(&[("global", integer::IS_GLOBAL)])?,
-                Source::ZERO,
-            )
-        } else {
-            opcode.require(&[("global", ()), ("const", ()), ("param", ())])?;
-            (integer::MOVE, Source::ZERO)
-        };
-        self.emit(target, operation, Mode::of(ty), &[address, other]);
         Ok(())
     }
 

@@ -2,10 +2,12 @@
 
 mod arithmetic;
 mod control;
+mod conversion;
 mod lifetimes;
 mod memory;
 mod opcode;
 mod operand;
+mod operations;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Binding, Decoder};
 use crate::alu::{Mode, Operation, integer};
-use crate::code::{Fetch, LOCALS, Micro, Source, Target, WARP_SIZE};
+use crate::code::{Computation, Fetch, LOCALS, Micro, Source, Target, WARP_SIZE};
 use crate::link::Symbol;
 use crate::syntax::Operand;
 use crate::types::{Type, mask};
@@ -85,12 +85,12 @@ impl<'a> Decoder<'a, '_> {
         given: &[Source],
     ) {
         let sources = std::array::from_fn(|n| given.get(n).copied().unwrap_or(Source::ZERO));
-        self.steps.push(Micro::Compute {
+        self.steps.push(Micro::Compute(Computation {
             target,
             operation,
             mode,
             sources,
-        });
+        }));
     }
 
     pub(super) fn copy(&mut self, target: Target, source: Source) {

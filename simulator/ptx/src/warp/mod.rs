@@ -157,14 +157,7 @@ impl State {
         if !lanes.is_empty() {
             for step in &instruction.steps {
                 match *step {
-                    Micro::Compute {
-                        target,
-                        ref operation,
-                        mode,
-                        sources,
-                    } => {
-                        frame.compute(target, operation, mode, sources, lanes);
-                    }
+                    Micro::Compute(ref computation) => frame.compute(computation, lanes),
                     Micro::Fetch(target, what) => fetch(
                         &mut frame,
                         target,

@@ -7,8 +7,7 @@ use std::hash::{Hash, Hasher};
 use lanework_machine::Lanes;
 use lanework_machine::undefined::{self, Word};
 
-use crate::alu::{Mode, Operation};
-use crate::code::{Row, Source, Target, WARP_SIZE};
+use crate::code::{Computation, Row, Source, Target, WARP_SIZE};
 use crate::types::mask;
 
 pub struct Registers {
@@ -138,14 +137,13 @@ impl Frame<'_> {
     }
 
     #[inline]
-    pub fn compute(
-        &mut self,
-        target: Target,
-        operation: &Operation,
-        mode: Mode,
-        sources: [Source; 4],
-        lanes: Lanes,
-    ) {
+    pub fn compute(&mut self, computation: &Computation, lanes: Lanes) {
+        let Computation {
+            target,
+            ref operation,
+            mode,
+            sources,
+        } = *computation;
         let tainted = sources.iter().fold(Lanes::NONE, |tainted, &source| {
             tainted | self.undefined(source)
         }) & lanes;
@@ -159,20 +157,18 @@ impl Frame<'_> {
         if tainted.is_empty() {
             self.commit(target, lanes);
         } else {
-            self.commit_tainted(target, operation, mode, sources, lanes, tainted);
+            self.commit_tainted(computation, lanes, tainted);
         }
     }
 
     #[inline(never)]
-    fn commit_tainted(
-        &mut self,
-        target: Target,
-        operation: &Operation,
-        mode: Mode,
-        sources: [Source; 4],
-        lanes: Lanes,
-        tainted: Lanes,
-    ) {
+    fn commit_tainted(&mut self, computation: &Computation, lanes: Lanes, tainted: Lanes) {
+        let Computation {
+            target,
+            ref operation,
+            mode,
+            sources,
+        } = *computation;
         let mut operands = [[0; WARP_SIZE]; 4];
         for (operand, source) in operands.iter_mut().zip(sources) {
             (self.undefined(source) & tainted)
