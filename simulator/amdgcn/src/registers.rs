@@ -238,6 +238,15 @@ impl Registers {
         }
     }
 
+    /// The `N` registers from `first` on.
+    #[inline]
+    pub fn rows_mut<const N: usize>(&mut self, first: u16) -> &mut [Row; N] {
+        let position = self.position(first);
+        self.rows[position..]
+            .first_chunk_mut()
+            .expect("the registers were checked against the descriptor")
+    }
+
     /// Reads one lane of one or two vector registers.
     #[inline]
     pub fn vector(&self, span: Span, lane: usize) -> Word {

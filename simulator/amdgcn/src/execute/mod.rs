@@ -4,6 +4,7 @@ mod address;
 mod control;
 mod cross_lane;
 mod memory;
+mod request;
 mod scalar;
 mod stack_owner;
 #[cfg(test)]
