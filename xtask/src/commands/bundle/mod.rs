@@ -99,12 +99,15 @@ pub fn bundle(options: &Options) -> Result<()> {
 /// Returns the builds of the tests, but for the one that would not fit.
 ///
 /// At `-O0`, LTO keeps the code to call a region of any size, which takes 3 MiB on NVIDIA. So only
-/// a program that is tested both with and without LTO keeps that build.
+/// a program that is tested both with and without LTO keeps it, and its debug information.
 fn builds(program: &Program, arch: Arch) -> Vec<Build> {
     let mut builds = program.builds(arch);
     if arch.target == Target::Nvptx && !builds.contains(&Build::DEBUG_NO_LTO) {
         builds.retain(|&build| build != Build::DEBUG);
-        builds.insert(0, Build::DEBUG_NO_LTO);
+        builds.push(Build {
+            name: "O0-no-lto",
+            flags: &["-O0", "-fno-offload-lto"],
+        });
     }
     builds
 }
