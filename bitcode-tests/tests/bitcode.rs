@@ -94,7 +94,11 @@ static MODULES: LazyLock<[Module; 3]> = LazyLock::new(|| {
 });
 
 fn promised() -> BTreeSet<&'static str> {
-    include_str!("../abi/exports.txt").lines().collect()
+    let lists = [
+        include_str!("../abi/exports/openmp.txt"),
+        include_str!("../abi/exports/library.txt"),
+    ];
+    lists.into_iter().flat_map(str::lines).collect()
 }
 
 /// Returns the result's type, then the parameters'.

@@ -14,6 +14,10 @@ macro_rules! scope {
             scope! { @in $section
                 fn load<T: Copy>(at: *const T) -> T { intrinsics::atomic_load::<T, { Relaxed }>(at) }
                 fn add<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xadd::<T, T, { Relaxed }>(at, n) }
+                fn max<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_umax::<T, { Relaxed }>(at, n) }
+                fn swap<T: Copy>(at: *mut T, new: T) -> T { intrinsics::atomic_xchg::<T, { Relaxed }>(at, new) }
+                fn swap_if<T: Copy>(at: *mut T, old: T, new: T) -> T { intrinsics::atomic_cxchg::<T, { Relaxed }, { Relaxed }>(at, old, new).0 }
+                fn store<T: Copy>(at: *mut T, new: T) -> T { intrinsics::atomic_store::<T, { Relaxed }>(at, new); new }
                 fn and<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_and::<T, T, { Relaxed }>(at, n) }
                 fn or<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_or::<T, T, { Relaxed }>(at, n) }
                 fn xor<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xor::<T, T, { Relaxed }>(at, n) }
@@ -22,7 +26,7 @@ macro_rules! scope {
         }
     };
     (@in $section:literal $(fn $name:ident<T: Copy>($($parameter:ident: $type:ty),*) -> T $body:block)*) => {$(
-        /// Returns the value that was there.
+        /// Returns the value that was there; but `store` returns the new one.
         ///
         /// # Safety
         /// `at` points to an integer that only threads in this scope use, and only atomically.

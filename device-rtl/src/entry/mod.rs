@@ -13,8 +13,7 @@
 
 mod api;
 mod kernel;
-mod lanes;
-mod memory;
+mod library;
 mod parallel;
 mod reduce;
 mod workshare;
