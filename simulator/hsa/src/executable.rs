@@ -83,6 +83,37 @@ pub unsafe extern "C" fn hsa_executable_load_agent_code_object(
         })
 }
 
+// libomptarget 19 loads through these three older forms of the calls above.
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_code_object_deserialize(
+    start: *const u8,
+    size: usize,
+    _options: *const c_char,
+    object: Out<Box<Reader>>,
+) -> Status {
+    // SAFETY: the caller gives that many bytes.
+    unsafe { hsa_code_object_reader_create_from_memory(start, size, object) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_code_object_destroy(object: *mut Reader) -> Status {
+    // SAFETY: the handle is a reader.
+    unsafe { hsa_code_object_reader_destroy(object) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn hsa_executable_load_code_object(
+    executable: u64,
+    agent: u64,
+    object: *const Reader,
+    options: *const c_char,
+) -> Status {
+    let unwanted = Out(std::ptr::null_mut());
+    // SAFETY: the handle is a live reader.
+    unsafe { hsa_executable_load_agent_code_object(executable, agent, object, options, unwanted) }
+}
+
 /// Loading has already applied the relocations.
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_executable_freeze(_executable: u64, _options: *const c_char) -> Status {
@@ -151,7 +182,8 @@ pub unsafe extern "C" fn hsa_executable_symbol_get_info(
         (IS_KERNEL, descriptor) => Info::Word(descriptor.is_some().into()),
         (VARIABLE_SIZE, _) => Info::Word(symbol.size as u32),
         (VARIABLE_ADDRESS | KERNEL_OBJECT, _) => Info::Long(symbol.address),
-        (ARGUMENT_BYTES, Some(kernel)) => Info::Word(kernel.argument_bytes.next_multiple_of(16)),
+        // The manual promises a multiple of 16, but ROCm gives the descriptor's figure as it is.
+        (ARGUMENT_BYTES, Some(kernel)) => Info::Word(kernel.argument_bytes),
         (SHARED_BYTES, Some(kernel)) => Info::Word(kernel.shared_bytes),
         (STACK_BYTES, Some(kernel)) => Info::Word(kernel.stack_bytes),
         (HAS_DYNAMIC_STACK, Some(kernel)) => Info::Flag(kernel.has_dynamic_stack),

@@ -144,16 +144,6 @@ pub extern "C" fn hsa_amd_register_system_event_handler(
 // libomptarget looks these up but does not call them, and without one it would ignore the device.
 
 #[unsafe(no_mangle)]
-pub extern "C" fn hsa_code_object_deserialize() -> Status {
-    unimplemented("hsa_code_object_deserialize")
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn hsa_code_object_destroy() -> Status {
-    unimplemented("hsa_code_object_destroy")
-}
-
-#[unsafe(no_mangle)]
 pub extern "C" fn hsa_executable_create() -> Status {
     unimplemented("hsa_executable_create")
 }
@@ -161,9 +151,4 @@ pub extern "C" fn hsa_executable_create() -> Status {
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_executable_iterate_symbols() -> Status {
     unimplemented("hsa_executable_iterate_symbols")
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn hsa_executable_load_code_object() -> Status {
-    unimplemented("hsa_executable_load_code_object")
 }

@@ -119,7 +119,8 @@ pub extern "C" fn hsa_amd_memory_pool_allocate(
             lanework_mapping::buffer_layout(size as u64),
         ),
         HOST_POOL => allocate_on_host("a pinned host buffer", size),
-        ARGUMENT_POOL => allocate_on_host("the kernel's arguments", size),
+        // The compiler widens loads of arguments up to the segment's alignment.
+        ARGUMENT_POOL => allocate_on_host("the kernel's arguments", size.next_multiple_of(16)),
         _ => return Status::INVALID_ARGUMENT,
     };
     allocated.map_or(Status::OUT_OF_RESOURCES, |allocated| address.put(allocated))

@@ -5,6 +5,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use bitcode_tests::{expect_failure, expect_ok};
 use simulator_tests::Simulated;
+use xtask::process::Run;
 
 const ARCHITECTURES: [&str; 2] = ["gfx90a", "gfx1100"];
 
@@ -161,5 +162,14 @@ fn a_missing_disassembler_is_named_with_its_cure() -> Result<()> {
         report.contains("needs the llvm-objdump of LLVM 22"),
         "{report}"
     );
+    Ok(())
+}
+
+#[test]
+fn the_older_calls_load_a_code_object_too() -> Result<()> {
+    let program = Simulated::build(&["amd/old_loader.c"], "gfx90a", &["-Wl,--save-temps"])?;
+    let mut command = program.command(&[]);
+    // The kernel takes one pointer, and ROCm does not round that up.
+    assert_eq!(command.arg(program.built.temporary(".img")?).read()?, "8\n");
     Ok(())
 }
