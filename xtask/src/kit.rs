@@ -91,27 +91,11 @@ impl Kit {
 
     fn link_vendor(&self, target: Target) -> Result<()> {
         match target {
-            Target::Nvptx => self.link_cuda(&Cuda::find()?),
+            Target::Nvptx => {
+                Cuda::find()?.lay_out(&self.dir.join("vendor/cuda"), NEWEST_KNOWN_CUDA)
+            }
             Target::Amdgcn => files::link(&rocm::libraries()?, &self.dir.join("vendor/rocm")),
         }
-    }
-
-    /// Lays out the least that clang recognizes as a CUDA toolkit.
-    fn link_cuda(&self, cuda: &Cuda) -> Result<()> {
-        let tree = self.dir.join("vendor/cuda");
-        files::link(&cuda.ptxas, &self.ptxas())?;
-        files::write_script(&tree.join("bin/ptxas"), include_str!("../assets/ptxas"))?;
-        files::link(&cuda.nvlink, &tree.join("bin/nvlink"))?;
-        files::link(
-            &cuda.libdevice,
-            &tree.join("nvvm/libdevice/libdevice.10.bc"),
-        )?;
-        let version = cuda.version()?.min(NEWEST_KNOWN_CUDA);
-        files::write(
-            &tree.join("include/cuda.h"),
-            &format!("#define CUDA_VERSION {version}\n"),
-        )?;
-        Ok(fs::create_dir_all(tree.join("lib64"))?)
     }
 
     fn build_runtime(&self, target: Target) -> Result<()> {
@@ -152,7 +136,7 @@ impl Kit {
 }
 
 /// Keeps other processes from building until it is dropped.
-fn lock() -> Result<File> {
+pub(crate) fn lock() -> Result<File> {
     fs::create_dir_all(target_dir())?;
     let file = File::create(target_dir().join("lanework.lock"))?;
     file.lock()?;

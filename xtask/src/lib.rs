@@ -1,5 +1,6 @@
 //! What `cargo xtask` does, as a library that the tests use too.
 
+pub mod bench;
 pub mod bitcode;
 pub mod commands;
 mod compile;

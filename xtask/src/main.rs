@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::commands::{build, bundle, install, run, test};
+use xtask::commands::{bench, build, bundle, install, run, test};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -15,6 +15,8 @@ enum Command {
     Run(run::Options),
     /// Check formatting and lints, and run every test
     Test(test::Options),
+    /// Compare the benchmark kernels with LLVM 19's runtime and with native code, on the simulator
+    Bench(bench::Options),
     /// Install the runtime, the simulator and a configuration file for clang
     Install(install::Options),
     /// Write a folder of prebuilt tests for a GPU machine that has only the vendor's driver
@@ -26,6 +28,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Run(options) => return run::run(&options),
         Command::Build => build::build()?,
         Command::Test(options) => test::test(&options)?,
+        Command::Bench(options) => bench::bench(&options)?,
         Command::Install(options) => install::install(&options)?,
         Command::Bundle(options) => bundle::bundle(&options)?,
     }

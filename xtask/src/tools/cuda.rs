@@ -9,7 +9,7 @@ use regex_lite::Regex;
 use super::conda::Conda;
 use super::{chosen_by, home, place_of};
 use crate::process::Run;
-use crate::say;
+use crate::{files, say};
 
 const VERSION: &str = "13.0.88";
 const LIBDEVICE: &str = "libdevice.10.bc";
@@ -58,6 +58,23 @@ impl Cuda {
         }
         install(&home).context(CURE)?;
         find().context(CURE)
+    }
+
+    /// Lays out the least that clang recognizes as a toolkit, of a version no later than `newest`.
+    pub fn lay_out(&self, tree: &Path, newest: u32) -> Result<()> {
+        files::link(&self.ptxas, &tree.join("libexec/ptxas"))?;
+        files::write_script(&tree.join("bin/ptxas"), include_str!("../../assets/ptxas"))?;
+        files::link(&self.nvlink, &tree.join("bin/nvlink"))?;
+        files::link(
+            &self.libdevice,
+            &tree.join("nvvm/libdevice").join(LIBDEVICE),
+        )?;
+        let version = self.version()?.min(newest);
+        files::write(
+            &tree.join("include/cuda.h"),
+            &format!("#define CUDA_VERSION {version}\n"),
+        )?;
+        Ok(std::fs::create_dir_all(tree.join("lib64"))?)
     }
 
     /// Returns the toolkit's version, coded as `CUDA_VERSION` is.

@@ -1,13 +1,12 @@
 //! clang 22, with the LLVM tools and host libraries of the same installation.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::apt;
 use crate::process::Run;
-use crate::say;
 
 const MAJOR: u32 = 22;
 
@@ -61,7 +60,7 @@ impl Llvm {
             )
         };
         ensure!(self.prefix == Path::new("/usr/lib/llvm-22"), problem());
-        apt_install(&packages).with_context(problem)?;
+        apt::install(&packages).with_context(problem)?;
         ensure!(missing().next().is_none(), problem());
         Ok(())
     }
@@ -89,7 +88,7 @@ fn default_clang() -> Result<PathBuf> {
         }
     }
     let packages = PARTS.map(|(_, package)| package);
-    apt_install(&packages).with_context(|| {
+    apt::install(&packages).with_context(|| {
         format!(
             "{problem}\ninstall LLVM 22 with its offload library (on Debian: {}), \
              and put clang-22 on PATH or name it in LANEWORK_CLANG",
@@ -120,27 +119,4 @@ fn check_version(clang: &Path) -> Result<()> {
         "{clang} is version {version}, which {reason}: set LANEWORK_CLANG to clang {MAJOR}"
     );
     Ok(())
-}
-
-fn apt_install(packages: &[&str]) -> Result<()> {
-    let apt = which::which("apt-get").context("this machine has no apt-get")?;
-    let is_root = std::fs::metadata("/proc/self")?.uid() == 0;
-    say!(
-        "installing {} with {}apt-get",
-        packages.join(" "),
-        if is_root { "" } else { "sudo " }
-    );
-    let apt = || {
-        let mut command = Command::new(if is_root { "env" } else { "sudo" });
-        command.arg("DEBIAN_FRONTEND=noninteractive").arg(&apt);
-        command
-    };
-    // One unreachable source fails the update, though the others may have what we need.
-    if let Err(error) = apt().arg("update").show() {
-        say!("warning: {error}");
-    }
-    apt()
-        .args(["install", "--yes", "--no-install-recommends"])
-        .args(packages)
-        .show()
 }

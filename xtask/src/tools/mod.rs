@@ -1,14 +1,17 @@
 //! Finds the tools that the build needs, and installs those that are missing.
 
+mod apt;
 mod conda;
 pub mod cuda;
 mod llvm;
+mod peer;
 pub mod rocm;
 pub mod rust_src;
 
 use std::path::{Path, PathBuf};
 
 pub use llvm::Llvm;
+pub use peer::Peer;
 
 /// Returns the folder in which the tool `name` is kept if we install it.
 fn home(name: &str) -> PathBuf {

@@ -1,0 +1,40 @@
+//! Keeps the tables and the plot of `docs/performance.md` up to date.
+
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{plot, tables, targets};
+use crate::bench::{Row, constructs};
+use crate::root;
+
+const END: &str = "<!-- end -->";
+
+pub fn path() -> PathBuf {
+    root().join("docs/performance.md")
+}
+
+/// Returns the name and text of each table that follows from the kernels' rows.
+pub fn kernel_tables(rows: &[Row]) -> [(&'static str, String); 3] {
+    [
+        ("figures", tables::figures(rows)),
+        ("ratios", tables::ratios(rows)),
+        ("targets", targets::table(rows)),
+    ]
+}
+
+pub fn refresh(rows: &[Row], constructs: &[constructs::Row]) -> Result<()> {
+    let mut page = fs::read_to_string(path())?;
+    let constructs = ("constructs", tables::constructs(constructs));
+    for (name, table) in kernel_tables(rows).into_iter().chain([constructs]) {
+        let start = format!("<!-- {name} -->");
+        let parts = page.split_once(&start);
+        let (before, after) = parts
+            .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
+            .with_context(|| format!("{} lacks `{start}` or its `{END}`", path().display()))?;
+        page = format!("{before}{start}\n{table}\n{END}{after}");
+    }
+    fs::write(path().with_extension("svg"), plot::svg(rows)?)?;
+    Ok(fs::write(path(), page)?)
+}

@@ -1,0 +1,112 @@
+//! The tables of figures, of ratios and of constructs, in Markdown.
+
+use super::{ABSENT, STREAMING, by_arch, markdown, mean};
+use crate::bench::Measure::*;
+use crate::bench::Runtime::{Native, Peer};
+use crate::bench::constructs::{self, Cost};
+use crate::bench::{Measure, Outcome, Row, Runtime};
+
+const FIGURES: [(&str, Measure); 8] = [
+    ("Warp instructions", WarpInstructions),
+    ("Busiest warp", BusiestWarp),
+    ("Barriers", Barriers),
+    ("Atomics", Atomics),
+    ("Registers", Registers),
+    ("Shared bytes", SharedBytes),
+    ("Stack bytes", StackBytes),
+    ("Code bytes", CodeBytes),
+];
+
+const RATIOS: [(&str, Measure, Runtime); 7] = [
+    ("Instructions / peer", WarpInstructions, Peer),
+    ("Busiest / peer", BusiestWarp, Peer),
+    ("Registers / peer", Registers, Peer),
+    ("Code / peer", CodeBytes, Peer),
+    ("Instructions / native", WarpInstructions, Native),
+    ("Busiest / native", BusiestWarp, Native),
+    ("Registers / native", Registers, Native),
+];
+
+/// A line for each row.
+pub fn figures(rows: &[Row]) -> String {
+    let mut header = vec!["GPU", "Kernel", "Runtime", "Grid"];
+    header.extend(FIGURES.map(|(title, _)| title));
+    let lines = rows.iter().map(|row| {
+        let grid = match row.grid() {
+            Some((teams, threads)) => format!("{teams} × {threads}"),
+            None => row.status.to_string(),
+        };
+        let mut line = vec![
+            row.arch.clone(),
+            row.kernel.clone(),
+            row.runtime.to_string(),
+            grid,
+        ];
+        line.extend(FIGURES.map(|(_, measure)| {
+            row.get(measure)
+                .map_or(ABSENT.into(), |figure| figure.to_string())
+        }));
+        line
+    });
+    markdown(&header, lines)
+}
+
+/// Lanework's figures over those of the peer and of the native kernels.
+pub fn ratios(rows: &[Row]) -> String {
+    let shown = |ratio: Option<f64>| ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"));
+    let mut header = vec!["GPU", "Kernel"];
+    header.extend(RATIOS.map(|(title, ..)| title));
+    let mut lines = Vec::new();
+    for ours in by_arch(rows) {
+        for row in &ours {
+            let mut line = vec![row.arch.clone(), row.kernel.clone()];
+            line.extend(
+                RATIOS.map(|(_, measure, rival)| match row.beside(rival, rows) {
+                    Some(other) if other.status != Outcome::Ok && measure == WarpInstructions => {
+                        format!("{rival}: {}", other.status)
+                    }
+                    _ => shown(row.ratio(measure, rival, rows)),
+                }),
+            );
+            lines.push(line);
+        }
+        let mut line = vec![
+            ours[0].arch.clone(),
+            format!("geometric mean, no {STREAMING}"),
+        ];
+        line.extend(RATIOS.map(|(_, measure, rival)| shown(mean(&ours, measure, rival, rows))));
+        lines.push(line);
+    }
+    markdown(&header, lines)
+}
+
+/// What a team spends on each construct. A cell has a figure for each runtime.
+pub fn constructs(rows: &[constructs::Row]) -> String {
+    let header = [
+        "GPU",
+        "Construct",
+        "Threads",
+        "Warp instructions",
+        "Barriers",
+        "Atomics",
+    ];
+    let columns: [fn(&Cost) -> f64; 4] = [
+        |cost| cost.threads as f64,
+        |cost| cost.warp_instructions,
+        |cost| cost.barriers,
+        |cost| cost.atomics,
+    ];
+    let lines = rows.iter().map(|row| {
+        let mut line = vec![row.arch.to_string(), row.construct.clone()];
+        for (index, column) in columns.iter().enumerate() {
+            let figures = row.costs.iter().map(|(_, cost)| match cost {
+                Ok(cost) => format!("{:.0}", column(cost)),
+                Err(outcome) if index == 0 => outcome.to_string(),
+                Err(_) => ABSENT.into(),
+            });
+            line.push(figures.collect::<Vec<_>>().join(" / "));
+        }
+        line
+    });
+    markdown(&header, lines)
+}

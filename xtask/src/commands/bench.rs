@@ -1,0 +1,141 @@
+//! `cargo xtask bench`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use rayon::prelude::*;
+
+use crate::bench::report::{page, tables};
+use crate::bench::{ARCHES, Row, Runtime, Tools, constructs, kernels, record};
+use crate::suite::Program;
+use crate::tools::Peer;
+use crate::{Arch, Kit, say};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Measure only these kernels or constructs
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Measure only this architecture
+    #[arg(long, value_parser = PossibleValuesParser::new(ARCHES.map(|arch| arch.name)).try_map(|name| name.parse::<Arch>()))]
+    arch: Option<Arch>,
+    /// The kernels' problem size
+    #[arg(long, value_name = "N", default_value_t = kernels::SIZE, value_parser = clap::value_parser!(u64).range(4096..=1 << 24))]
+    size: u64,
+    /// Build only with Lanework, and compare with the recorded figures of the others
+    #[arg(long, conflicts_with = "size")]
+    quick: bool,
+    /// Save a list of rows, one for each kernel, architecture and runtime
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Make the figures the tests' budgets, and put them in docs/performance.md
+    #[arg(long, conflicts_with_all = ["only", "arch", "size", "quick"])]
+    record: bool,
+}
+
+pub fn bench(options: &Options) -> Result<()> {
+    let arches = options.arch.map_or(ARCHES.to_vec(), |arch| vec![arch]);
+    let [kernels, constructs] = choose(&options.only)?;
+    let targets: Vec<_> = arches.iter().map(|arch| arch.target).collect();
+    let kit = Kit::prepare(&targets)?;
+    kit.build_simulator()?;
+    let peer = (!options.quick).then(|| Peer::find(&targets)).transpose()?;
+    let tools = Tools {
+        kit: &kit,
+        peer: peer.as_ref(),
+    };
+
+    let recorded = options.quick.then(record::load).transpose()?;
+    let rows = for_each(&arches, &kernels, |kernel, arch| {
+        let rivals = [Runtime::Peer, Runtime::Native];
+        match &recorded {
+            None => kernels::measure(tools, kernel, arch, options.size, &rivals),
+            Some(recorded) => {
+                let mut rows = kernels::measure(tools, kernel, arch, options.size, &[])?;
+                let others = rivals.map(|rival| rows[0].beside(rival, recorded));
+                rows.extend(others.into_iter().flatten().cloned());
+                Ok(rows)
+            }
+        }
+    })?
+    .concat();
+    let costs = for_each(&arches, &constructs, |construct, arch| {
+        constructs::measure(tools, construct, arch)
+    })?;
+
+    print(&rows, &costs, options);
+    if let Some(path) = &options.json {
+        record::save(path, &rows)?;
+    }
+    if options.record {
+        page::refresh(&rows, &costs)?;
+        record::save(&record::path(), &rows)?;
+        say!(
+            "wrote {} and {}",
+            record::path().display(),
+            page::path().display()
+        );
+    }
+    Ok(())
+}
+
+/// Returns the kernels and the constructs that have these names, or all if there is none.
+fn choose(names: &[String]) -> Result<[Vec<Program>; 2]> {
+    let mut lists = [kernels::all()?, constructs::all()?];
+    let known: Vec<_> = lists
+        .iter()
+        .flatten()
+        .map(|program| program.name.clone())
+        .collect();
+    for name in names {
+        ensure!(
+            known.contains(name),
+            "there is no benchmark called `{name}`; use one of: {}",
+            known.join(" ")
+        );
+    }
+    for list in &mut lists {
+        list.retain(|program| names.is_empty() || names.contains(&program.name));
+    }
+    Ok(lists)
+}
+
+/// Measures every program for every architecture, on all processors.
+fn for_each<T: Send>(
+    arches: &[Arch],
+    programs: &[Program],
+    measure: impl Fn(&Program, Arch) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let jobs = arches
+        .par_iter()
+        .flat_map(|&arch| programs.par_iter().map(move |p| (p, arch)));
+    jobs.map(|(program, arch)| {
+        say!("measuring {} on {arch}", program.name);
+        measure(program, arch)
+    })
+    .collect()
+}
+
+fn print(rows: &[Row], costs: &[constructs::Row], options: &Options) {
+    if !costs.is_empty() {
+        let order = if options.quick {
+            ""
+        } else {
+            " (lanework / peer)"
+        };
+        println!(
+            "## One construct in one team{order}\n\n{}\n",
+            tables::constructs(costs)
+        );
+    }
+    if !rows.is_empty() {
+        for (name, table) in page::kernel_tables(rows) {
+            println!("## The {name}, for {} elements\n\n{table}\n", options.size);
+        }
+    }
+    println!(
+        "The counts are the simulator's, and do not predict time. The peer is LLVM 19's runtime\n\
+         with clang 19, so its compiler is older than Lanework's clang 22."
+    );
+}
