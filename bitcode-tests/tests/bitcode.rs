@@ -93,10 +93,14 @@ static MODULES: LazyLock<[Module; 3]> = LazyLock::new(|| {
     ]
 });
 
-fn promised() -> BTreeSet<&'static str> {
+fn promised(target: Target) -> BTreeSet<&'static str> {
     let lists = [
         include_str!("../abi/exports/openmp.txt"),
         include_str!("../abi/exports/library.txt"),
+        match target {
+            Target::Nvptx => "",
+            Target::Amdgcn => include_str!("../abi/exports/amdgcn.txt"),
+        },
     ];
     lists.into_iter().flat_map(str::lines).collect()
 }
@@ -107,7 +111,8 @@ fn signature(header: &str) -> Vec<String> {
         Regex::new(r"\b(range|captures|dereferenceable\w*|initializes)\((\([^)]*\)|[^)])*\)")
             .unwrap();
     let header = attributes.replace_all(header, "");
-    let types = Regex::new(r"[ (](void|ptr|double|i\d+)\b").unwrap();
+    let header = header.replace("addrspace(1)", "global");
+    let types = Regex::new(r"[ (]((?:void|ptr|global|float|double|i\d+)\b|\.\.\.|[{\[])").unwrap();
     let head = header.split(')').next().unwrap();
     types
         .captures_iter(head)
@@ -118,10 +123,6 @@ fn signature(header: &str) -> Vec<String> {
 #[test]
 fn the_exports_are_those_promised() {
     for module in &*MODULES {
-        let mut expected = promised();
-        if module.target == Target::Amdgcn {
-            expected.extend(["malloc", "free"]);
-        }
         let functions = module
             .definitions()
             .filter(|(_, f)| !f.header.contains(" internal "));
@@ -131,16 +132,21 @@ fn the_exports_are_those_promised() {
             .chain(globals.map(|line| &line[1..line.find(' ').unwrap()]))
             .filter(|name| !name.starts_with("__lanework_"))
             .collect();
-        assert_eq!(found, expected);
+        assert_eq!(found, promised(module.target));
     }
 }
 
 #[test]
 fn signatures_match_those_that_clang_declares() {
     for (arch, ours) in [Arch::SM_90, Arch::GFX90A].into_iter().zip(&*MODULES) {
-        let mut unchecked = promised();
-        for level in ["-O0", "-O2"] {
-            let source = root().join("bitcode-tests/abi/constructs.c");
+        let mut unchecked = promised(arch.target);
+        for (source, level) in [
+            ("constructs.c", "-O0"),
+            ("constructs.c", "-O2"),
+            ("library.c", "-O0"),
+            ("library.cpp", "-O0"),
+        ] {
+            let source = root().join("bitcode-tests/abi").join(source);
             let mut clang = KIT.llvm.tool("clang");
             clang
                 .arg("--config")
@@ -170,16 +176,22 @@ fn signatures_match_those_that_clang_declares() {
             }
         }
         unchecked.retain(|name| !name.starts_with("lanework_"));
+        unchecked.retain(|name| ours.functions.contains_key(*name));
         let never_declared = [
             // OpenMPOpt calls these at link time, and only if it knows their types: see `codegen`.
             "__kmpc_barrier_simple_generic",
             "__kmpc_kernel_end_parallel",
             "__kmpc_kernel_parallel",
-            // A variable, and a function that `omp.h` inlines.
-            "__omp_rtl_device_environment",
+            // `omp.h` inlines it.
             "omp_is_initial_device",
         ];
-        assert_eq!(unchecked, never_declared.into());
+        let mut expected = BTreeSet::from(never_declared);
+        if arch.target == Target::Nvptx {
+            // The driver turns thread-safe statics off, and clang leaves these slots null.
+            expected.extend(["__cxa_guard_acquire", "__cxa_guard_release"]);
+            expected.extend(["__cxa_pure_virtual", "__cxa_deleted_virtual"]);
+        }
+        assert_eq!(unchecked, expected);
     }
 }
 
@@ -195,7 +207,7 @@ fn only_the_drivers_functions_are_undefined() {
             .filter(|n| !n.starts_with("llvm."))
             .collect();
         match module.target {
-            Target::Nvptx => assert_eq!(undefined, ["__assertfail", "free", "malloc"]),
+            Target::Nvptx => assert_eq!(undefined, ["__assertfail", "free", "malloc", "vprintf"]),
             Target::Amdgcn => assert_eq!(undefined, [""; 0]),
         }
         assert_eq!(
@@ -257,6 +269,7 @@ fn state_is_in_shared_memory_and_the_environment_in_constant_memory() {
         let state: Vec<_> = module
             .globals()
             .filter(|line| line.starts_with("@__lanework_"))
+            .filter(|line| !line.starts_with("@__lanework_global_"))
             .collect();
         assert!(
             state
@@ -304,11 +317,15 @@ fn atomics_have_the_narrowest_scope_that_serves() {
             Target::Nvptx => ["\"block\"", "\"device\""],
             Target::Amdgcn => ["\"workgroup\"", "\"agent\""],
         };
-        assert!(
-            atomic
-                .find_iter(&module.text)
-                .all(|found| found.as_str().contains("syncscope("))
-        );
+        // Only the requests to the host need the scope of the whole system.
+        for (name, function) in module.definitions() {
+            let mut found = atomic.find_iter(&function.body);
+            assert!(
+                found.all(|found| found.as_str().contains("syncscope("))
+                    || function.body.contains("@__llvm_rpc_client"),
+                "{name}"
+            );
+        }
         let body = |name: &str| &module.functions[name].body;
         assert!(body("__kmpc_barrier").contains(block) && !body("__kmpc_barrier").contains(device));
         assert!(body("__kmpc_flush").contains(&format!("fence syncscope({device}) seq_cst")));
@@ -329,4 +346,13 @@ fn the_warp_size_is_left_to_the_final_link_on_amd() {
             .body
             .contains("@llvm.amdgcn.wavefrontsize")
     );
+}
+
+#[test]
+fn a_program_may_replace_the_c_library_but_not_the_runtime() {
+    for module in &*MODULES {
+        let is_weak = |name: &str| module.functions[name].header.starts_with("define weak ");
+        assert!(["puts", "strlen", "_Znwm", "__muldc3"].map(is_weak) == [true; 4]);
+        assert!(["__kmpc_error", "omp_get_level"].map(is_weak) == [false; 2]);
+    }
 }

@@ -165,7 +165,8 @@ fn passing_a_limit_stops_the_kernel_with_its_name() {
             let built = Built::named(name, arch, &[flag]).unwrap();
             let mut command = Device::Simulator { arch, seed: None }.command(&KIT, &built.path());
             let errors = expect_failure(command.env("LIBOMPTARGET_STACK_SIZE", "65536")).unwrap();
-            let expected = if arch == Arch::SM_90 { message } else { "trap" };
+            let is_mute = arch == Arch::GFX90A && name == "nested_divergent";
+            let expected = if is_mute { "trap" } else { message };
             assert!(errors.contains(expected), "{name} on {arch}: {errors}");
         }
     }

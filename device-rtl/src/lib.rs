@@ -7,7 +7,11 @@
 
 #![cfg_attr(not(test), no_std)]
 #![recursion_limit = "512"]
-#![cfg_attr(gpu, feature(core_intrinsics), allow(internal_features))]
+#![cfg_attr(
+    gpu,
+    feature(abi_unadjusted, c_variadic, core_intrinsics),
+    allow(internal_features)
+)]
 #![cfg_attr(target_arch = "nvptx64", feature(stdarch_nvptx))]
 #![cfg_attr(target_arch = "amdgpu", feature(stdarch_amdgpu))]
 
@@ -24,6 +28,8 @@ mod kernel;
 #[cfg(gpu)]
 mod memory;
 #[cfg(gpu)]
+mod once;
+#[cfg(gpu)]
 mod parallel;
 #[cfg(gpu)]
 mod reduce;
@@ -31,5 +37,7 @@ mod reduce;
 mod state;
 #[cfg(gpu)]
 mod sync;
+#[cfg(gpu)]
+mod wide_atomic;
 #[cfg(gpu)]
 mod workshare;

@@ -1,5 +1,6 @@
+; What needs an address space that Rust cannot name.
+
 ; The grid's shape, from the implicit kernel arguments of code object versions 5 and 6.
-; Rust cannot name the address space of the pointer to them.
 
 declare align 8 ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
 
@@ -15,4 +16,15 @@ define i32 @amdgpu.workgroup.size.x() alwaysinline {
   %size = load i16, ptr addrspace(4) %field, align 4, !invariant.load !{}, !noundef !{}, !range !{i16 1, i16 1025}
   %wide = zext i16 %size to i32
   ret i32 %wide
+}
+
+; OpenMPOpt drops the client once nothing uses it, but counts the constant expressions that deleted
+; code leaves behind. This use makes none, as the address goes through a call that emits nothing.
+
+@__llvm_rpc_client = external addrspace(1) global i8
+
+define ptr @amdgpu.rpc.client() alwaysinline {
+  %global = call ptr addrspace(1) @llvm.launder.invariant.group.p1(ptr addrspace(1) @__llvm_rpc_client)
+  %flat = addrspacecast ptr addrspace(1) %global to ptr
+  ret ptr %flat
 }

@@ -23,6 +23,10 @@ unsafe extern "C" {
     #[link_name = "llvm.amdgcn.is.private"]
     pub safe fn is_private(address: *const u8) -> bool;
 
+    /// The address of `__llvm_rpc_client`. Defined in `launch.ll`.
+    #[link_name = "amdgpu.rpc.client"]
+    pub safe fn rpc_client() -> *mut u8;
+
     /// The number of workgroups along x. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.count.x"]
     pub safe fn workgroup_count_x() -> u32;

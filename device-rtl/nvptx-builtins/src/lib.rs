@@ -19,6 +19,10 @@ unsafe extern "C" {
     #[link_name = "llvm.nvvm.read.ptx.sreg.globaltimer"]
     pub safe fn globaltimer() -> u64;
 
+    /// `%laneid`
+    #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
+    pub safe fn laneid() -> u32;
+
     /// `isspacep.local`
     #[link_name = "llvm.nvvm.isspacep.local"]
     pub safe fn isspacep_local(address: *const u8) -> bool;

@@ -6,6 +6,7 @@
 mod environment;
 mod reduction;
 mod region;
+pub mod rpc;
 mod schedule;
 
 pub use environment::{

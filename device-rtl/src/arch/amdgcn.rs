@@ -1,11 +1,12 @@
 //! AMD GPUs, where the lanes of a warp run in lockstep.
 
-use core::ffi::{CStr, c_void};
+use core::ffi::{CStr, c_char, c_void};
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
 
-use super::{DriverHeap, Gpu, Warp, atomic};
+use super::{Console, DriverHeap, Gpu, Warp, atomic, rpc};
+use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
 
 /// Evaluates an expression with a type name bound to the warp's `Width`.
@@ -23,12 +24,12 @@ macro_rules! with_width {
     };
 }
 
-/// Keeps items that only a GPU without a driver's heap needs.
-macro_rules! without_driver_heap {
+/// Keeps items that only a GPU needs whose driver has no `malloc` and `vprintf`.
+macro_rules! without_driver_library {
     ($($item:item)*) => { $($item)* };
 }
 
-pub(crate) use {with_width, without_driver_heap};
+pub(crate) use {with_width, without_driver_library};
 
 /// A barrier instruction orders no memory. Each release pairs with the other warps' acquires.
 #[inline(always)]
@@ -41,10 +42,18 @@ fn ordered(barrier: impl FnOnce()) {
     atomic::block::acquire();
 }
 
+/// How a function returns a `float _Complex`.
+pub type FloatPair = [u32; 2];
+
+pub fn float_pair(real: f32, imaginary: f32) -> FloatPair {
+    [real.to_bits(), imaginary.to_bits()]
+}
+
 pub struct Amdgcn;
 
 impl Gpu for Amdgcn {
     const DRIVER_HEAP: Option<DriverHeap> = None;
+    const LOCKSTEP: bool = true;
 
     fn thread() -> u32 {
         gcn::workitem_id_x()
@@ -62,6 +71,13 @@ impl Gpu for Amdgcn {
         gcn::workgroup_count_x()
     }
 
+    fn lane() -> u32 {
+        with_width!(W => match (W::LANES, gcn::mbcnt_lo(u32::MAX, 0)) {
+            (32, low) => low,
+            (_, low) => gcn::mbcnt_hi(u32::MAX, low),
+        })
+    }
+
     fn is_on_stack(address: *const c_void) -> bool {
         gcn::is_private(address.cast())
     }
@@ -74,9 +90,21 @@ impl Gpu for Amdgcn {
         gcn::s_sleep::<1>();
     }
 
-    /// The driver reports the trap. It has no channel for the message.
     #[inline(always)]
-    fn fail(_message: &'static CStr) -> ! {
+    fn fail(message: &'static CStr) -> ! {
+        // SAFETY: the string ends in NUL.
+        unsafe { rpc::stop(message.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn fail_cheaply(message: &'static CStr) -> ! {
+        /// The compiler's definition replaces this one, which serves under `-nogpulib`.
+        #[unsafe(no_mangle)]
+        static mut __omp_rtl_debug_kind: u32 = 0;
+        // SAFETY: nothing writes it.
+        if unsafe { __omp_rtl_debug_kind } != 0 {
+            Self::fail(message);
+        }
         core::intrinsics::abort()
     }
 
@@ -96,6 +124,36 @@ impl Gpu for Amdgcn {
 
     unsafe fn try_sync_warps(_warps: u32) -> bool {
         false
+    }
+}
+
+impl Console for Amdgcn {
+    unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
+        // SAFETY: the caller's promise.
+        unsafe { rpc::print(stream, format, arguments) }
+    }
+
+    fn flush(stream: Stream) -> i32 {
+        rpc::flush(stream)
+    }
+
+    unsafe fn stop(message: *const c_char) -> ! {
+        // SAFETY: the caller's promise.
+        unsafe { rpc::stop(message) }
+    }
+
+    unsafe fn fail_assertion(
+        condition: *const c_char,
+        file: *const c_char,
+        line: u32,
+        function: *const c_char,
+    ) -> ! {
+        let format = c"%s:%lu: %s: Assertion `%s' failed.\n".as_ptr();
+        let arguments = [file as u64, line.into(), function as u64, condition as u64];
+        // SAFETY: the arguments are those that the format names.
+        rpc::stop_after(|| unsafe {
+            rpc::print(Stream::ERROR, format, arguments.as_ptr().cast());
+        })
     }
 }
 

@@ -7,7 +7,7 @@
 macro_rules! scope {
     ($(#[$doc:meta])* $name:ident, $section:literal) => {
         $(#[$doc])*
-        #[allow(dead_code, reason = "both scopes offer every operation")]
+        #[allow(dead_code, reason = "every scope offers every operation")]
         pub mod $name {
             use core::intrinsics::{self, AtomicOrdering::*};
 
@@ -56,4 +56,9 @@ scope!(
     /// Among all threads of the GPU.
     device,
     "lanework.device"
+);
+scope!(
+    /// With the host too.
+    system,
+    "lanework.system"
 );

@@ -1,21 +1,30 @@
 //! Everything that differs between GPUs. No other module names a vendor or an intrinsic.
 
 pub mod atomic;
+mod peers;
 mod shared;
 
 #[cfg(target_arch = "amdgpu")]
 mod amdgcn;
 #[cfg(target_arch = "nvptx64")]
 mod nvptx;
+#[cfg(target_arch = "amdgpu")]
+mod rpc;
 
-use core::ffi::{CStr, c_void};
+use core::ffi::{CStr, c_char, c_void};
 
 #[cfg(target_arch = "amdgpu")]
-pub(crate) use amdgcn::{Amdgcn as Hardware, with_width, without_driver_heap};
+pub(crate) use amdgcn::{
+    Amdgcn as Hardware, FloatPair, float_pair, with_width, without_driver_library,
+};
 #[cfg(target_arch = "nvptx64")]
-pub(crate) use nvptx::{Nvptx as Hardware, with_width, without_driver_heap};
-pub(crate) use shared::{Shared, shared};
+pub(crate) use nvptx::{
+    FloatPair, Nvptx as Hardware, float_pair, with_width, without_driver_library,
+};
+pub(crate) use peers::Peers;
+pub(crate) use shared::{Global, Shared, global, shared};
 
+use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
 
 /// The `malloc` and `free` of a driver.
@@ -31,11 +40,17 @@ pub struct DriverHeap {
 pub trait Gpu {
     const DRIVER_HEAP: Option<DriverHeap>;
 
+    /// True if a lane that waits keeps the other lanes of its warp from running.
+    const LOCKSTEP: bool;
+
     /// Returns the caller's place in its block.
     fn thread() -> u32;
     fn block_size() -> u32;
     fn block() -> u32;
     fn blocks() -> u32;
+
+    /// Returns the caller's place in its warp, whatever the shape of the block.
+    fn lane() -> u32;
 
     /// Returns true for an address on a stack, which means the stack of whoever uses it.
     fn is_on_stack(address: *const c_void) -> bool;
@@ -46,8 +61,13 @@ pub trait Gpu {
     /// Lets other warps run for a moment, in a loop that waits for one of them.
     fn pause();
 
-    /// Stops the kernel.
+    /// Prints `message` and stops the kernel. Where the driver cannot print, a program that can
+    /// reach this has a host thread that polls while its kernels run.
     fn fail(message: &'static CStr) -> !;
+
+    /// As `fail`, for a limit that plain programs can reach. It never needs the polling thread,
+    /// and goes without the message instead, unless the program has `-fopenmp-target-debug`.
+    fn fail_cheaply(message: &'static CStr) -> !;
 
     /// Waits for the block. OpenMPOpt removes this barrier where it orders nothing.
     ///
@@ -66,6 +86,26 @@ pub trait Gpu {
     /// # Safety
     /// Every lane of those warps makes such a call.
     unsafe fn try_sync_warps(warps: u32) -> bool;
+}
+
+/// How text reaches the user. Each unsafe function needs strings that end in NUL.
+pub trait Console {
+    /// As `vfprintf`.
+    unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32;
+
+    /// As `fflush`.
+    fn flush(stream: Stream) -> i32;
+
+    /// As `Gpu::fail`.
+    unsafe fn stop(message: *const c_char) -> !;
+
+    /// As `__assert_fail`.
+    unsafe fn fail_assertion(
+        condition: *const c_char,
+        file: *const c_char,
+        line: u32,
+        function: *const c_char,
+    ) -> !;
 }
 
 /// What the lanes of a warp of width `W` can do together.

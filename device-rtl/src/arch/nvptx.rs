@@ -1,10 +1,11 @@
 //! NVIDIA GPUs from sm_70, where the lanes of a warp are scheduled independently.
 
-use core::ffi::{CStr, c_void};
+use core::ffi::{CStr, c_char, c_void};
 
 use nvptx_builtins as ptx;
 
-use super::{DriverHeap, Gpu, Warp};
+use super::{Console, DriverHeap, Gpu, Warp};
+use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Warp32, Width};
 
 /// Evaluates an expression with a type name bound to the warp's `Width`.
@@ -15,16 +16,23 @@ macro_rules! with_width {
     }};
 }
 
-/// Drops items that only a GPU without a driver's heap needs.
-macro_rules! without_driver_heap {
+/// Drops items that only a GPU needs whose driver has no `malloc` and `vprintf`.
+macro_rules! without_driver_library {
     ($($item:item)*) => {};
 }
 
-pub(crate) use {with_width, without_driver_heap};
+pub(crate) use {with_width, without_driver_library};
 
 const BLOCK_BARRIER: u32 = 0;
 const TEAM_BARRIER: u32 = 1;
 const LAST_LANE: u32 = Warp32::LANES - 1;
+
+/// How a function returns a `float _Complex`.
+pub type FloatPair = (f32, f32);
+
+pub fn float_pair(real: f32, imaginary: f32) -> FloatPair {
+    (real, imaginary)
+}
 
 pub struct Nvptx;
 
@@ -33,6 +41,7 @@ impl Gpu for Nvptx {
         allocate: ptx::malloc,
         free: ptx::free,
     });
+    const LOCKSTEP: bool = false;
 
     fn thread() -> u32 {
         // SAFETY: reads a register.
@@ -54,6 +63,10 @@ impl Gpu for Nvptx {
         unsafe { ptx::_grid_dim_x() }
     }
 
+    fn lane() -> u32 {
+        ptx::laneid()
+    }
+
     fn is_on_stack(address: *const c_void) -> bool {
         ptx::isspacep_local(address.cast())
     }
@@ -66,12 +79,13 @@ impl Gpu for Nvptx {
 
     #[inline(always)]
     fn fail(message: &'static CStr) -> ! {
-        let name = c"Lanework".as_ptr().cast();
-        // SAFETY: the strings end in NUL. Unlike that of `printf`, this text survives the trap.
-        unsafe {
-            ptx::__assert_fail(message.as_ptr().cast(), name, 0, name);
-            ptx::trap()
-        }
+        // SAFETY: the string ends in NUL.
+        unsafe { Self::stop(message.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn fail_cheaply(message: &'static CStr) -> ! {
+        Self::fail(message)
     }
 
     unsafe fn sync_block_aligned() {
@@ -88,6 +102,40 @@ impl Gpu for Nvptx {
         // SAFETY: the caller's promise. Other warps wait at `BLOCK_BARRIER`.
         unsafe { ptx::barrier_sync_count(TEAM_BARRIER, warps * Warp32::LANES) };
         true
+    }
+}
+
+impl Console for Nvptx {
+    /// The driver has one buffer, which it copies to standard output when the host waits.
+    unsafe fn print(_stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
+        // SAFETY: the caller's promise.
+        unsafe { ptx::vprintf(format.cast(), arguments) }
+    }
+
+    /// The text is already with the driver.
+    fn flush(_stream: Stream) -> i32 {
+        0
+    }
+
+    #[inline(always)]
+    unsafe fn stop(message: *const c_char) -> ! {
+        let name = c"Lanework".as_ptr();
+        // SAFETY: the strings end in NUL. Unlike that of `printf`, this text survives the trap.
+        unsafe { Self::fail_assertion(message, name, 0, name) }
+    }
+
+    #[inline(always)]
+    unsafe fn fail_assertion(
+        condition: *const c_char,
+        file: *const c_char,
+        line: u32,
+        function: *const c_char,
+    ) -> ! {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ptx::__assert_fail(condition.cast(), file.cast(), line, function.cast());
+            ptx::trap()
+        }
     }
 }
 

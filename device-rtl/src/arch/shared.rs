@@ -1,4 +1,4 @@
-//! Statics of which each block has its own copy.
+//! Statics of which each block has its own copy, and those that the whole GPU shares.
 
 use core::cell::UnsafeCell;
 use core::mem::MaybeUninit;
@@ -55,4 +55,31 @@ macro_rules! shared {
     )*};
 }
 
-pub(crate) use shared;
+/// A variable in global memory. It is all zeros when the image is loaded, and outlives kernels.
+#[repr(transparent)]
+pub struct Global<T>(UnsafeCell<MaybeUninit<T>>);
+
+// SAFETY: every access is unsafe, and states what orders it.
+unsafe impl<T> Sync for Global<T> {}
+
+impl<T> Global<T> {
+    pub const fn zeroed() -> Self {
+        Self(UnsafeCell::new(MaybeUninit::zeroed()))
+    }
+
+    pub fn as_ptr(&self) -> *mut T {
+        self.0.get().cast()
+    }
+}
+
+/// Declares statics in global memory, of which files compiled without LTO share one copy.
+macro_rules! global {
+    ($($(#[$doc:meta])* static $name:ident: $type:ty;)*) => {$(
+        $(#[$doc])*
+        #[unsafe(link_section = "lanework.global")]
+        #[unsafe(export_name = concat!("__lanework_global_", stringify!($name)))]
+        static $name: $crate::arch::Global<$type> = $crate::arch::Global::zeroed();
+    )*};
+}
+
+pub(crate) use {global, shared};

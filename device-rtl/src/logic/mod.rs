@@ -2,7 +2,9 @@
 
 pub mod arena;
 pub mod chunk;
+pub mod complex;
 pub mod depth;
+pub mod format;
 pub mod stack_slice;
 pub mod tree;
 

@@ -1,7 +1,16 @@
 //! Memory that other threads can reach, which a thread's own stack is not.
 
+pub mod aligned;
 pub mod heap;
 pub mod shared_stack;
+
+use core::ffi::c_void;
+
+// Those that the program gets: the driver's, the runtime's or its own C library's.
+unsafe extern "C" {
+    pub safe fn malloc(bytes: usize) -> *mut c_void;
+    pub fn free(block: *mut c_void);
+}
 
 /// The unit of both allocators.
 #[derive(Clone, Copy)]

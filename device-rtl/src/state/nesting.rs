@@ -80,7 +80,7 @@ pub fn depth() -> u32 {
 pub fn enter() -> u32 {
     let outside = depth::decode(is_in);
     if outside == depth::MAX {
-        Hardware::fail(c"parallel regions are nested more than 65 deep");
+        Hardware::fail_cheaply(c"parallel regions are nested more than 65 deep");
     }
     with_width!(W => flip::<W>(outside));
     outside

@@ -18,9 +18,14 @@ pub enum Linking {
 /// A function or global's name after the `@`.
 const NAME: &str = r#"(?:[\w.$]+|"[^"]*")"#;
 
+/// How the names of the runtime proper start. The other exports are the C and C++ library's, and
+/// are weak, since a program may bring its own.
+const OPENMP_PREFIXES: [&str; 5] = ["__kmpc_", "omp", "llvm_omp_", "__llvm_omp_", "lanework_"];
+
 pub fn finish(ir: &str, linking: Linking) -> Result<String> {
     let ir = narrow_atomics(ir)?;
     let ir = mark_aligned_barrier(&ir);
+    let ir = take_global_arguments(&ir);
     let ir = set_attributes(&ir);
     let ir = place_globals(&ir, linking)?;
     if let Some(line) = ir
@@ -50,15 +55,17 @@ fn narrow_atomics(ir: &str) -> Result<String> {
     } else {
         ["workgroup", "agent"]
     };
-    let header = regex(r#"^(define .*) #\d+ section "lanework\.(block|device)" \{$"#);
+    let header = regex(r#"^(define .*) #\d+ section "lanework\.(block|device|system)" \{$"#);
     let ordering = regex(r" (monotonic|acquire|release|acq_rel|seq_cst)\b");
     let (mut scope, mut unscoped) = (None, None);
     let ir = edit_lines(ir, |line| {
         if line.starts_with("define ") {
             let found = header.captures(line);
-            scope = found
-                .as_ref()
-                .map(|found| if &found[2] == "block" { block } else { device });
+            scope = found.as_ref().map(|found| match &found[2] {
+                "block" => block,
+                "device" => device,
+                _ => "",
+            });
             return found.map(|found| format!("{} alwaysinline nounwind {{", &found[1]));
         }
         let is_atomic = [
@@ -99,13 +106,27 @@ fn mark_aligned_barrier(ir: &str) -> String {
     function.replace(ir, marked).into_owned()
 }
 
+/// Gives the one parameter of a function in the section `lanework.global_argument` the type that
+/// a global's address has, which on AMDGCN is not that of other pointers.
+fn take_global_arguments(ir: &str) -> String {
+    let function = regex(
+        r#"(?m)^(define .*)\(ptr[^%]*%(\w+)(\).*) section "lanework\.global_argument"( \{\n\w+:)$"#,
+    );
+    let edited = if ir.contains("target triple = \"nvptx64") {
+        "$1(ptr %$2$3$4"
+    } else {
+        "$1(ptr addrspace(1) %$2.in$3$4\n  %$2 = addrspacecast ptr addrspace(1) %$2.in to ptr"
+    };
+    function.replace_all(ir, edited).into_owned()
+}
+
 /// Makes functions convergent, inlinable into any kernel, and private to the device image.
 ///
 /// LLVM drops `convergent` again from the functions and calls that it can show not to need it.
 fn set_attributes(ir: &str) -> String {
     let processor = regex(r#" "target-(cpu|features)"="[^"]*""#);
     let header = regex(&format!(
-        r"^define (?:internal |hidden )?(.*@({NAME})\(.*\) unnamed_addr)(.*)$"
+        r"^define (?:internal |hidden )?(.*@({NAME})\(.*\)(?: unnamed_addr)?)( (?:#|alwaysinline).*)$"
     ));
     let section = regex(r#" section "lanework\.(noinline|optnone|returns_twice)""#);
     let call = regex(r"^(  (?:%\S+ = )?call .*\))( #\d+)?$");
@@ -128,8 +149,9 @@ fn set_attributes(ir: &str) -> String {
             (_, Some("optnone")) => ("hidden", " noinline optnone"),
             (_, Some(_)) => ("hidden", " alwaysinline returns_twice"),
             _ if name.starts_with("_R") => ("internal", ""),
-            // A program may bring its own C library.
-            ("malloc" | "free", _) => ("weak hidden", ""),
+            _ if !OPENMP_PREFIXES.iter().any(|start| name.starts_with(start)) => {
+                ("weak hidden", "")
+            }
             _ => ("hidden", " alwaysinline"),
         };
         let tail = section.replace(tail, "");
@@ -139,10 +161,10 @@ fn set_attributes(ir: &str) -> String {
     })
 }
 
-/// Moves the statics of the sections `lanework.shared` and `lanework.constant` to those memories.
+/// Gives each static the memory and the linkage that its section asks for.
 fn place_globals(ir: &str, linking: Linking) -> Result<String> {
     let global = regex(&format!(
-        r#"^@({NAME}) = .*?global (.*) (?:undef|zeroinitializer), section "lanework\.(shared|constant)", (align \d+)$"#
+        r#"^@({NAME}) = (?:hidden )?(?:addrspace\(1\) )?(global|constant) (.*?)(?:, section "lanework\.(\w+)")?, (align \d+)$"#
     ));
     let (mut spaces, mut used) = (Vec::new(), Vec::new());
     let ir = edit_lines(ir, |line| {
@@ -154,23 +176,28 @@ fn place_globals(ir: &str, linking: Linking) -> Result<String> {
             ));
         }
         let found = line.starts_with('@').then(|| global.captures(line))??;
-        let (name, layout, align) = (&found[1], &found[2], &found[4]);
-        let is_shared = &found[3] == "shared";
-        let space = if is_shared { 3 } else { 4 };
+        let (name, kind, value, align) = (&found[1], &found[2], &found[3], &found[5]);
+        let per_file = linking == Linking::PerFile;
+        // The host writes what is protected. It insists on the constants, so they must stay.
+        let (visibility, space, pinned) = match found.get(4).map(|section| section.as_str()) {
+            None => ("hidden", 1, false),
+            Some("global") => ("hidden", 1, per_file),
+            Some("shared") => ("hidden", 3, per_file),
+            Some("host") => ("protected", 1, false),
+            Some("constant") => ("protected", 4, true),
+            Some(_) => return None,
+        };
         let cast = format!("ptr addrspacecast (ptr addrspace({space}) @{name} to ptr)");
-        // The host writes the constants, so they must stay though nothing else does.
-        if !is_shared || linking == Linking::PerFile {
-            used.push(cast.clone());
-        }
+        used.extend(pinned.then(|| cast.clone()));
         spaces.push((name.to_owned(), cast));
-        Some(if is_shared {
-            format!("@{name} = weak hidden addrspace(3) global {layout} undef, {align}")
-        } else {
-            format!(
-                "@{name} = weak protected addrspace(4) externally_initialized global {layout} \
-                 zeroinitializer, {align}"
-            )
-        })
+        let (kind, value) = match (visibility, space) {
+            ("protected", _) => ("externally_initialized global", value.to_owned()),
+            (_, 3) => (kind, value.replace("zeroinitializer", "undef")),
+            _ => (kind, value.to_owned()),
+        };
+        Some(format!(
+            "@{name} = weak {visibility} addrspace({space}) {kind} {value}, {align}"
+        ))
     });
     used.first()
         .context("the runtime defines no device environment")?;

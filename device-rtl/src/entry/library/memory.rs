@@ -25,7 +25,7 @@ pub unsafe extern "C" fn __kmpc_free_shared(block: *mut c_void, bytes: usize) {
     }
 }
 
-crate::arch::without_driver_heap! {
+crate::arch::without_driver_library! {
     use crate::memory::heap;
 
     /// The block's size is kept in front of it, in as many bytes as keep it aligned.

@@ -1,0 +1,112 @@
+//! Checks of the C and C++ library that a program cannot make of itself.
+
+use std::process::Command;
+
+use bitcode_tests::{Built, KIT, expect_failure};
+use xtask::process::Run;
+use xtask::suite::{Build, Program};
+use xtask::{Arch, Device, Target, root};
+
+fn build(file: &str, arch: Arch, flags: &[&str]) -> Built {
+    let path = root().join("bitcode-tests/programs").join(file);
+    Built::new(&Program::at(&path).unwrap(), arch, flags).unwrap()
+}
+
+fn simulate(built: &Built, arch: Arch) -> Command {
+    Device::Simulator { arch, seed: None }.command(&KIT, &built.path())
+}
+
+/// Runs a command that must succeed, and returns its standard output and error.
+fn streams(command: &mut Command) -> [String; 2] {
+    let output = command.capture().unwrap();
+    let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{command:?}: {texts:?}");
+    texts
+}
+
+fn builds() -> impl Iterator<Item = (Arch, &'static [&'static str])> {
+    let flags = [Build::DEBUG.flags, Build::O2.flags];
+    Arch::SIMULATED
+        .into_iter()
+        .flat_map(move |arch| flags.map(|flags| (arch, flags)))
+}
+
+/// Returns a program's device code as the optimizer left it at `-O2`.
+fn linked_ir(name: &str, arch: Arch) -> String {
+    let built = Built::named(name, arch, &["-Wl,--save-temps"]).unwrap();
+    let mut dis = KIT.llvm.tool("llvm-dis");
+    dis.arg(built.temporary(".precodegen.bc").unwrap());
+    dis.args(["-o", "-"]).read().unwrap()
+}
+
+#[test]
+fn messages_reach_the_user() {
+    for (arch, flags) in builds() {
+        let built = build("output/messages.cpp", arch, flags);
+        let [out, errors] = streams(&mut simulate(&built, arch));
+        let first = format!("{}\nabc\n1 two 3.0 4 five\n", "=".repeat(200));
+        let rest = out.strip_prefix(&first).expect(&out);
+        let mut lines: Vec<_> = rest.lines().chain(errors.lines()).collect();
+        lines.sort();
+        let expected = [
+            "OpenMP warning: once",
+            "ends",
+            "lane 0",
+            "lane 1 x",
+            "lane 2 x y",
+            "to stderr",
+        ];
+        assert_eq!(lines, expected, "{arch} {flags:?}");
+        if arch.target == Target::Amdgcn {
+            assert_eq!(errors, "to stderr\nOpenMP warning: once\n");
+        }
+
+        for (how, message) in [
+            ("assert", "how[0] == 'z'"),
+            ("abort", "device code called abort"),
+            ("pure", "a pure virtual function was called"),
+            ("new", "operator new found no room"),
+            ("fatal", "out of luck"),
+        ] {
+            if how == "pure" && arch.target == Target::Nvptx {
+                // clang leaves the slot of the virtual table null.
+                continue;
+            }
+            let errors = expect_failure(simulate(&built, arch).arg(how)).unwrap();
+            let is_right = errors.matches(message).count() == 1 && errors.contains("trap");
+            assert!(is_right, "{how} on {arch} {flags:?}: {errors}");
+        }
+    }
+}
+
+#[test]
+fn a_warning_lets_the_thread_go_on() {
+    for (arch, flags) in builds() {
+        let built = build("output/error_warning.c", arch, flags);
+        let [out, errors] = streams(&mut simulate(&built, arch));
+        assert_eq!(
+            errors + &out,
+            "OpenMP warning: this warning is expected\nok\n"
+        );
+    }
+}
+
+/// The host starts a thread that polls for any image that has the symbol.
+#[test]
+fn only_programs_that_may_print_have_the_hosts_client() {
+    let has_client = |name, arch| linked_ir(name, arch).contains("@__llvm_rpc_client");
+    assert!(has_client("device_printf", Arch::GFX90A));
+    assert!(!has_client("device_printf", Arch::SM_90));
+    for name in ["dot", "fork_join", "nested", "row_sums"] {
+        assert!(!has_client(name, Arch::GFX90A), "{name}");
+    }
+}
+
+#[test]
+fn a_debug_build_names_the_limit_that_costs_others_nothing() {
+    let flags = ["-DTOO_DEEP", "-fopenmp-target-debug"];
+    let built = Built::named("nested_divergent", Arch::GFX90A, &flags).unwrap();
+    let mut command = simulate(&built, Arch::GFX90A);
+    let errors = expect_failure(command.env("LIBOMPTARGET_STACK_SIZE", "65536")).unwrap();
+    assert!(errors.contains("nested more than 65 deep"), "{errors}");
+}

@@ -1,0 +1,120 @@
+//! Printing, and stopping with a message.
+
+use core::ffi::{CStr, VaList, c_char, c_void};
+use core::mem::transmute;
+
+use crate::abi::Ident;
+use crate::abi::rpc::Stream;
+use crate::arch::{Console, Gpu, Hardware};
+use crate::state::launch::{self, Mode};
+use crate::state::level;
+
+const EOF: i32 = -1;
+
+#[unsafe(no_mangle)]
+static stdout: Stream = Stream::OUTPUT;
+
+#[unsafe(no_mangle)]
+static stderr: Stream = Stream::ERROR;
+
+/// Prints one value. Returns `result`, or `EOF` after an error.
+unsafe fn put(stream: Stream, format: &CStr, value: u64, result: i32) -> i32 {
+    let printed = unsafe { Hardware::print(stream, format.as_ptr(), (&raw const value).cast()) };
+    if printed < 0 { EOF } else { result }
+}
+
+/// On both GPUs a `va_list` is the address of the arguments.
+unsafe fn print(stream: Stream, format: *const c_char, arguments: VaList) -> i32 {
+    unsafe {
+        Hardware::print(
+            stream,
+            format,
+            transmute::<VaList, *const c_void>(arguments),
+        )
+    }
+}
+
+crate::arch::without_driver_library! {
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn printf(format: *const c_char, arguments: ...) -> i32 {
+        unsafe { print(Stream::OUTPUT, format, arguments) }
+    }
+
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn vprintf(format: *const c_char, arguments: VaList) -> i32 {
+        unsafe { print(Stream::OUTPUT, format, arguments) }
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fprintf(stream: Stream, format: *const c_char, arguments: ...) -> i32 {
+    unsafe { print(stream, format, arguments) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn vfprintf(stream: Stream, format: *const c_char, arguments: VaList) -> i32 {
+    unsafe { print(stream, format, arguments) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn puts(text: *const c_char) -> i32 {
+    unsafe { put(Stream::OUTPUT, c"%s\n", text as u64, 0) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn fputs(text: *const c_char, stream: Stream) -> i32 {
+    unsafe { put(stream, c"%s", text as u64, 0) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn fputc(character: i32, stream: Stream) -> i32 {
+    let byte = character as u8;
+    unsafe { put(stream, c"%c", byte.into(), byte.into()) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn putc(character: i32, stream: Stream) -> i32 {
+    fputc(character, stream)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn putchar(character: i32) -> i32 {
+    fputc(character, Stream::OUTPUT)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn fflush(stream: Stream) -> i32 {
+    Hardware::flush(stream)
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __assert_fail(
+    condition: *const c_char,
+    file: *const c_char,
+    line: u32,
+    function: *const c_char,
+) -> ! {
+    unsafe { Hardware::fail_assertion(condition, file, line, function) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn abort() -> ! {
+    Hardware::fail(c"device code called abort")
+}
+
+/// `error at(execution)`. `message` is null without the clause.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_error(_at: *const Ident, severity: i32, message: *const c_char) {
+    const WARNING: i32 = 1;
+    let unnamed = c"an error directive was reached".as_ptr();
+    let message = if message.is_null() { unnamed } else { message };
+    if severity != WARNING {
+        unsafe { Hardware::stop(message) }
+    }
+    // OpenMPOpt puts no guard around this call when it has every thread run the sequential code.
+    let is_echo =
+        launch::mode() == Mode::Converted && level::of_warp().is_empty() && Hardware::thread() != 0;
+    if !is_echo {
+        unsafe { put(Stream::ERROR, c"OpenMP warning: %s\n", message as u64, 0) };
+    }
+}
