@@ -50,3 +50,18 @@ void converted(long *out) {
       out[i] = i;
   }
 }
+
+#define DYNAMIC(T)                                                                                 \
+  _Pragma("omp for schedule(dynamic)") for (T i = 0; i < (T)out[0]; i++) out[i + 1] = i;
+
+void dispatched(long *out) {
+#pragma omp target parallel map(out[0 : 99])
+  {
+    DYNAMIC(int)
+    DYNAMIC(unsigned)
+    DYNAMIC(long)
+    DYNAMIC(ulong)
+#pragma omp critical(named) hint(omp_sync_hint_contended)
+    out[0]++;
+  }
+}

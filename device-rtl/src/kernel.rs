@@ -4,11 +4,11 @@ use crate::abi::{Configuration, LaunchEnvironment};
 use crate::arch::{Gpu, Hardware};
 use crate::memory::shared_stack;
 use crate::parallel;
-use crate::reduce::league;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
 use crate::state::{nesting, team};
 use crate::sync;
+use crate::workshare::{dispatch, distribute};
 
 /// What a thread does after the kernel's start.
 pub enum Role {
@@ -36,21 +36,34 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
         if is_initial {
             launch::init(configuration, launch);
             sync::init();
-            league::init();
-        }
-        // Workers run user code only in active regions, so their level never changes.
-        level::set(if is_worker {
-            WarpLevel::all()
-        } else {
-            WarpLevel::empty()
-        });
-        if configuration.may_use_nested_parallelism != 0 {
-            nesting::init();
         }
         shared_stack::init(is_initial);
-        if mode != Mode::Generic {
-            team::narrow(0);
-            Hardware::sync_block_aligned();
+        dispatch::init(is_initial);
+        let may_nest = configuration.may_use_nested_parallelism != 0;
+        match mode {
+            Mode::Generic if is_initial => level::set(WarpLevel::empty()),
+            // Workers run user code only in active regions, so their level never changes.
+            Mode::Generic => level::set(WarpLevel::all()),
+            Mode::Converted => {
+                team::narrow(0);
+                level::set_for_block(WarpLevel::empty());
+            }
+            Mode::Spmd => {
+                team::narrow(0);
+                distribute::init();
+                // The optimizer forgets a value at a barrier. But a flat kernel enters its region
+                // without waiting, so there no lane may write the level late.
+                if !may_nest {
+                    level::set(WarpLevel::empty());
+                }
+                Hardware::sync_block_aligned();
+                if may_nest {
+                    level::set(WarpLevel::empty());
+                }
+            }
+        }
+        if may_nest {
+            nesting::init(configuration.most_threads());
         }
     }
     if is_worker {

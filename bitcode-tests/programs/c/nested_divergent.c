@@ -44,7 +44,7 @@ int main(void) {
   require_device();
 #ifdef TOO_DEEP
 #pragma omp target parallel num_threads(2)
-  descend(1, 66, omp_get_thread_num(), 2);
+  descend(1, 257, omp_get_thread_num(), 2);
 #endif
 #pragma omp target parallel num_threads(THREADS)
   patterns(THREADS);

@@ -28,3 +28,12 @@ define ptr @amdgpu.rpc.client() alwaysinline {
   %flat = addrspacecast ptr addrspace(1) %global to ptr
   ret ptr %flat
 }
+
+define i32 @amdgpu.workgroup.volume() alwaysinline {
+  %arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %field = getelementptr inbounds i8, ptr addrspace(4) %arguments, i64 12
+  %sizes = load <3 x i16>, ptr addrspace(4) %field, align 4, !invariant.load !{}, !noundef !{}
+  %volume = call i16 @llvm.vector.reduce.mul(<3 x i16> %sizes)
+  %wide = zext i16 %volume to i32
+  ret i32 %wide
+}

@@ -34,4 +34,8 @@ unsafe extern "C" {
     /// The size of a workgroup along x. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.size.x"]
     pub safe fn workgroup_size_x() -> u32;
+
+    /// The product of a workgroup's three sizes. Defined in `launch.ll`.
+    #[link_name = "amdgpu.workgroup.volume"]
+    pub safe fn workgroup_volume() -> u32;
 }

@@ -6,7 +6,7 @@
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
-    feature(stdarch_nvptx, link_llvm_intrinsics),
+    feature(stdarch_nvptx, link_llvm_intrinsics, asm_experimental_arch),
     allow(internal_features)
 )]
 
@@ -54,4 +54,40 @@ unsafe extern "C" {
     /// `barrier.sync id, threads`. Whole warps of that many threads must make the call.
     #[link_name = "llvm.nvvm.barrier.cta.sync.count"]
     pub fn barrier_sync_count(id: u32, threads: u32);
+}
+
+/// `mov.b64` of two halves, for which LLVM emits four instructions.
+#[cfg(target_arch = "nvptx64")]
+#[inline]
+pub fn pack_b64(low: u32, high: u32) -> u64 {
+    let value;
+    // SAFETY: touches only these registers.
+    unsafe {
+        core::arch::asm!(
+            "mov.b64 {}, {{{}, {}}};",
+            out(reg64) value,
+            in(reg32) low,
+            in(reg32) high,
+            options(pure, nomem, nostack),
+        );
+    }
+    value
+}
+
+/// `mov.b64` into two halves.
+#[cfg(target_arch = "nvptx64")]
+#[inline]
+pub fn unpack_b64(value: u64) -> (u32, u32) {
+    let (low, high);
+    // SAFETY: touches only these registers.
+    unsafe {
+        core::arch::asm!(
+            "mov.b64 {{{}, {}}}, {};",
+            out(reg32) low,
+            out(reg32) high,
+            in(reg64) value,
+            options(pure, nomem, nostack),
+        );
+    }
+    (low, high)
 }

@@ -49,6 +49,16 @@ pub struct Configuration {
     pub reduction_buffer_length: i32,
 }
 
+impl Configuration {
+    /// Returns the most threads that the host launches a block with.
+    pub fn most_threads(&self) -> u32 {
+        match self.max_threads {
+            limit @ 1.. => (limit as u32).min(super::MAX_THREADS as u32),
+            _ => super::MAX_THREADS as u32,
+        }
+    }
+}
+
 const_assert_eq!(size_of::<Configuration>(), 28);
 const_assert_eq!(offset_of!(Configuration, exec_mode), 2);
 const_assert_eq!(offset_of!(Configuration, min_threads), 4);

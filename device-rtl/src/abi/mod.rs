@@ -14,7 +14,7 @@ pub use environment::{
 };
 pub use reduction::{BufferFn, ReduceList, ShuffleFn, TeamRecords};
 pub use region::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
-pub use schedule::static_chunk;
+pub use schedule::{Schedule, static_chunk};
 
 /// The most threads that a block can have.
 pub const MAX_THREADS: usize = 1024;

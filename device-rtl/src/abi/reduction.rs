@@ -27,6 +27,9 @@ impl ReduceList {
     /// Not a distance between lanes. `ShuffleFn` passes it on to the runtime's shuffles.
     pub const ACROSS_WARPS: i16 = i16::MAX;
 
+    /// Added to a distance of up to 8 whose shuffle need not leave a group of 16 lanes.
+    pub const NEAR: i16 = 0x100;
+
     /// Replaces each word of the items by what the runtime's shuffle makes of `ACROSS_WARPS`.
     ///
     /// The compiler has a callback of its own for moving items between warps. It moves 32 bits
@@ -49,6 +52,18 @@ impl ReduceList {
     pub unsafe fn absorb(self, delta: u32) {
         // SAFETY: the callback was generated for these items, and its shuffles are matched.
         unsafe { (self.shuffle)(self.items, 0, delta as i16, COMBINE_IN_EVEN_LANES) }
+    }
+
+    /// As `absorb`, for a constant power of two, and only where `wanted`. The result is right in
+    /// the lanes at multiples of twice `delta`.
+    ///
+    /// # Safety
+    /// As for `absorb`.
+    #[inline(always)]
+    pub unsafe fn absorb_step(self, delta: u32, wanted: bool) {
+        let code = delta as i16 + if delta <= 8 { Self::NEAR } else { 0 };
+        // SAFETY: the callback was generated for these items, and its shuffles are matched.
+        unsafe { (self.shuffle)(self.items, (!wanted).into(), code, COMBINE_IN_EVEN_LANES) }
     }
 }
 

@@ -36,9 +36,6 @@ pub(crate) use {with_width, without_driver_library};
 fn ordered(barrier: impl FnOnce()) {
     atomic::block::release();
     barrier();
-    // Emits nothing. Without it OpenMPOpt drops the acquire after an aligned barrier, and on gfx10
-    // and later a warp may then read stale data from its own cache.
-    gcn::wave_barrier();
     atomic::block::acquire();
 }
 
@@ -47,6 +44,21 @@ pub type FloatPair = [u32; 2];
 
 pub fn float_pair(real: f32, imaginary: f32) -> FloatPair {
     [real.to_bits(), imaginary.to_bits()]
+}
+
+/// The instruction is the same, so the build marks this call for OpenMPOpt.
+#[unsafe(link_section = "lanework.aligned")]
+#[inline(never)]
+fn aligned_barrier() {
+    gcn::s_barrier();
+}
+
+/// Emits nothing. Without it OpenMPOpt drops the acquire after an aligned barrier, and on gfx10 and
+/// later a warp may then read stale data from its own cache. The build marks the call `nosync`.
+#[unsafe(link_section = "lanework.nosync")]
+#[inline(never)]
+fn keep_acquire() {
+    gcn::wave_barrier();
 }
 
 pub struct Amdgcn;
@@ -61,6 +73,10 @@ impl Gpu for Amdgcn {
 
     fn block_size() -> u32 {
         gcn::workgroup_size_x()
+    }
+
+    fn block_volume() -> u32 {
+        gcn::workgroup_volume()
     }
 
     fn block() -> u32 {
@@ -109,12 +125,13 @@ impl Gpu for Amdgcn {
     }
 
     unsafe fn sync_block_aligned() {
-        /// The instruction is the same, so the build marks this call for OpenMPOpt.
-        #[unsafe(link_section = "lanework.aligned")]
-        #[inline(never)]
-        fn aligned_barrier() {
-            gcn::s_barrier();
-        }
+        ordered(|| {
+            aligned_barrier();
+            keep_acquire();
+        });
+    }
+
+    unsafe fn sync_shared_aligned() {
         ordered(aligned_barrier);
     }
 
@@ -174,6 +191,24 @@ impl<W: Width> Warp<W> for Amdgcn {
     unsafe fn shuffle_down(lanes: LaneMask<W>, word: u32, delta: u32) -> u32 {
         // SAFETY: the caller's promise.
         unsafe { Self::shuffle(lanes, word, Self::thread() % W::LANES + delta) }
+    }
+
+    unsafe fn shuffle_first(_lanes: LaneMask<W>, word: u32) -> u32 {
+        gcn::readfirstlane_u32(word)
+    }
+
+    unsafe fn shuffle_near(_lanes: LaneMask<W>, word: u32, delta: u32) -> u32 {
+        /// `row_ror:16 - delta`: a modifier on a move, with no trip through shared memory.
+        const ROTATE: u32 = 0x130;
+        // SAFETY: every GPU from gfx900 has these rotations.
+        unsafe {
+            match delta {
+                1 => gcn::update_dpp::<{ ROTATE - 1 }, 0xf, 0xf, true>(0, word),
+                2 => gcn::update_dpp::<{ ROTATE - 2 }, 0xf, 0xf, true>(0, word),
+                4 => gcn::update_dpp::<{ ROTATE - 4 }, 0xf, 0xf, true>(0, word),
+                _ => gcn::update_dpp::<{ ROTATE - 8 }, 0xf, 0xf, true>(0, word),
+            }
+        }
     }
 
     unsafe fn sync_lanes(_lanes: LaneMask<W>) {

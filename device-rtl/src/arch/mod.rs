@@ -46,11 +46,19 @@ pub trait Gpu {
     /// Returns the caller's place in its block.
     fn thread() -> u32;
     fn block_size() -> u32;
+    /// Returns the product of the block's three dimensions.
+    fn block_volume() -> u32;
     fn block() -> u32;
     fn blocks() -> u32;
 
     /// Returns the caller's place in its warp, whatever the shape of the block.
     fn lane() -> u32;
+
+    /// Moves a 64-bit value with a shuffle of words.
+    #[inline(always)]
+    fn in_halves(value: u64, shuffle: impl Fn(u32) -> u32) -> u64 {
+        u64::from(shuffle(value as u32)) | u64::from(shuffle((value >> 32) as u32)) << 32
+    }
 
     /// Returns true for an address on a stack, which means the stack of whoever uses it.
     fn is_on_stack(address: *const c_void) -> bool;
@@ -74,6 +82,16 @@ pub trait Gpu {
     /// # Safety
     /// Every thread of the block makes this very call.
     unsafe fn sync_block_aligned();
+
+    /// As `sync_block_aligned`, but global memory may be stale until the next such call. OpenMPOpt
+    /// can merge the two.
+    ///
+    /// # Safety
+    /// As for `sync_block_aligned`.
+    unsafe fn sync_shared_aligned() {
+        // SAFETY: the caller's promise.
+        unsafe { Self::sync_block_aligned() }
+    }
 
     /// Waits for the block.
     ///
@@ -125,6 +143,13 @@ pub trait Warp<W: Width> {
     /// As `shuffle`, from the lane `delta` above the caller.
     unsafe fn shuffle_down(lanes: LaneMask<W>, word: u32, delta: u32) -> u32;
 
+    /// As `shuffle`, from the first of `lanes`, which are exactly the active ones.
+    unsafe fn shuffle_first(lanes: LaneMask<W>, word: u32) -> u32;
+
+    /// As `shuffle_down`, by 1, 2, 4 or 8 and within an aligned group of 16 lanes. A lane that
+    /// would reach past its group gets the word of some other lane.
+    unsafe fn shuffle_near(lanes: LaneMask<W>, word: u32, delta: u32) -> u32;
+
     /// Waits for `lanes`, and orders memory among them.
     unsafe fn sync_lanes(lanes: LaneMask<W>);
 }
@@ -132,7 +157,7 @@ pub trait Warp<W: Width> {
 /// Moves a 64-bit value with a shuffle of words.
 #[inline(always)]
 pub fn in_halves(value: u64, shuffle: impl Fn(u32) -> u32) -> u64 {
-    u64::from(shuffle(value as u32)) | u64::from(shuffle((value >> 32) as u32)) << 32
+    Hardware::in_halves(value, shuffle)
 }
 
 pub fn warp_size() -> u32 {

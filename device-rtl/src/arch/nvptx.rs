@@ -53,6 +53,11 @@ impl Gpu for Nvptx {
         unsafe { ptx::_block_dim_x() }
     }
 
+    fn block_volume() -> u32 {
+        // SAFETY: reads registers.
+        unsafe { ptx::_block_dim_x() * ptx::_block_dim_y() * ptx::_block_dim_z() }
+    }
+
     fn block() -> u32 {
         // SAFETY: reads a register.
         unsafe { ptx::_block_idx_x() }
@@ -65,6 +70,12 @@ impl Gpu for Nvptx {
 
     fn lane() -> u32 {
         ptx::laneid()
+    }
+
+    #[inline(always)]
+    fn in_halves(value: u64, shuffle: impl Fn(u32) -> u32) -> u64 {
+        let (low, high) = ptx::unpack_b64(value);
+        ptx::pack_b64(shuffle(low), shuffle(high))
     }
 
     fn is_on_stack(address: *const c_void) -> bool {
@@ -157,6 +168,16 @@ impl Warp<Warp32> for Nvptx {
     unsafe fn shuffle_down(lanes: LaneMask<Warp32>, word: u32, delta: u32) -> u32 {
         // SAFETY: the caller's promise.
         unsafe { ptx::shfl_sync_down(lanes.0, word, delta, LAST_LANE) }
+    }
+
+    unsafe fn shuffle_first(lanes: LaneMask<Warp32>, word: u32) -> u32 {
+        // SAFETY: the caller's promise, by which `lanes` is not empty.
+        unsafe { Self::shuffle(lanes, word, lanes.first().unwrap_unchecked()) }
+    }
+
+    unsafe fn shuffle_near(lanes: LaneMask<Warp32>, word: u32, delta: u32) -> u32 {
+        // SAFETY: the caller's promise.
+        unsafe { Self::shuffle_down(lanes, word, delta) }
     }
 
     unsafe fn sync_lanes(lanes: LaneMask<Warp32>) {

@@ -60,7 +60,7 @@ pub extern "C" fn omp_get_num_procs() -> u32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_in_parallel() -> i32 {
-    level::is_active().into()
+    (team::outermost().count > 1).into()
 }
 
 #[unsafe(no_mangle)]
@@ -70,7 +70,7 @@ pub extern "C" fn omp_get_level() -> u32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_active_level() -> i32 {
-    level::is_active().into()
+    (team::outermost().count > 1).into()
 }
 
 /// Only the outermost region can be active.

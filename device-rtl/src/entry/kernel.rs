@@ -97,7 +97,7 @@ pub unsafe extern "C" fn __kmpc_get_hardware_thread_id_in_block() -> u32 {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_get_hardware_num_threads_in_block() -> u32 {
-    Hardware::block_size()
+    Hardware::block_volume()
 }
 
 #[unsafe(no_mangle)]

@@ -12,8 +12,10 @@
 )]
 
 mod api;
+mod dispatch;
 mod kernel;
 mod library;
 mod parallel;
 mod reduce;
+mod sync;
 mod workshare;

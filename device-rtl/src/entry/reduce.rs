@@ -54,7 +54,13 @@ pub unsafe extern "C" fn __kmpc_reduction_get_fixed_buffer() -> *mut c_void {
 /// The compiler passes no mask. Only a `ReduceList` leads here, with all the team's lanes.
 #[inline(always)]
 unsafe fn shuffle_down_in_team(word: u32, delta: i16) -> u32 {
-    with_width!(W => unsafe { Hardware::shuffle_down(team::lanes::<W>(), word, delta as u32) })
+    with_width!(W => unsafe {
+        let lanes = team::lanes::<W>();
+        match delta & ReduceList::NEAR {
+            0 => Hardware::shuffle_down(lanes, word, delta as u32),
+            _ => Hardware::shuffle_near(lanes, word, (delta - ReduceList::NEAR) as u32),
+        }
+    })
 }
 
 #[unsafe(no_mangle)]

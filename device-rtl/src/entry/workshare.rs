@@ -1,11 +1,11 @@
 //! Static loops, `sections` and `distribute`.
 
 use crate::abi::{Ident, static_chunk};
-use crate::workshare::{among_teams, among_threads};
+use crate::workshare::{distribute, static_share};
 
 /// Bounds are never negative and the increment is 1, so signed loops share the unsigned code.
 macro_rules! static_init {
-    ($($name:ident: $count:ty = $share:ident;)*) => {$(
+    ($($name:ident: $count:ty = $share:path;)*) => {$(
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name(
             _location: *const Ident,
@@ -28,14 +28,14 @@ macro_rules! static_init {
 }
 
 static_init! {
-    __kmpc_for_static_init_4: u32 = among_threads;
-    __kmpc_for_static_init_4u: u32 = among_threads;
-    __kmpc_for_static_init_8: u64 = among_threads;
-    __kmpc_for_static_init_8u: u64 = among_threads;
-    __kmpc_distribute_static_init_4: u32 = among_teams;
-    __kmpc_distribute_static_init_4u: u32 = among_teams;
-    __kmpc_distribute_static_init_8: u64 = among_teams;
-    __kmpc_distribute_static_init_8u: u64 = among_teams;
+    __kmpc_for_static_init_4: u32 = static_share;
+    __kmpc_for_static_init_4u: u32 = static_share;
+    __kmpc_for_static_init_8: u64 = static_share;
+    __kmpc_for_static_init_8u: u64 = static_share;
+    __kmpc_distribute_static_init_4: u32 = distribute::share;
+    __kmpc_distribute_static_init_4u: u32 = distribute::share;
+    __kmpc_distribute_static_init_8: u64 = distribute::share;
+    __kmpc_distribute_static_init_8u: u64 = distribute::share;
 }
 
 // A static loop leaves no state.

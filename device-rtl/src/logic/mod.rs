@@ -3,8 +3,8 @@
 pub mod arena;
 pub mod chunk;
 pub mod complex;
-pub mod depth;
 pub mod format;
+pub mod plan;
 pub mod stack_slice;
 pub mod tree;
 

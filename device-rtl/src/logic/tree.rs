@@ -16,10 +16,15 @@ pub fn full<W: Width>() -> impl Iterator<Item = u32> {
 /// Every warp takes as many steps, which lets the compiler see that lanes never part.
 #[inline(always)]
 pub fn contiguous<W: Width>(thread: u32, count: u32) -> impl Iterator<Item = u32> {
-    let steps = count.min(W::LANES).next_power_of_two().trailing_zeros();
-    (0..steps)
-        .map(|step| u32::from(1u16 << step))
-        .map(move |delta| if thread + delta < count { delta } else { 0 })
+    let half = W::LANES / 2;
+    let skipped = (count.clamp(1, W::LANES) - 1).leading_zeros() - half.leading_zeros();
+    // Shifts to the right let the compiler see that every distance is small.
+    let mut next = half >> skipped;
+    core::iter::from_fn(move || {
+        let delta = next;
+        next >>= 1;
+        (delta != 0).then_some(if thread + delta < count { delta } else { 0 })
+    })
 }
 
 /// One step for any set of `holders`: each of even rank absorbs the next one, and stays.

@@ -12,7 +12,7 @@ use crate::state::{nesting, team};
 #[derive(Clone, Copy)]
 enum Way {
     /// Alone, inside another region, from this depth.
-    Nested(u32),
+    Nested(u8),
     /// As the main thread of a generic kernel, without the workers.
     Main,
     /// With its SPMD block, of which the region takes this many threads if not all.
@@ -22,6 +22,13 @@ enum Way {
 /// Returns the size of the largest team that the kernel can have.
 pub fn max_threads() -> u32 {
     launch::mode().pool().max(1)
+}
+
+/// Returns true if `region` is inside another, or in any case is not for the block.
+#[inline(always)]
+fn is_inner(region: Region) -> bool {
+    // The one region that a combined construct gives to its block has no wrapper.
+    launch::mode() == Mode::Spmd && region.wrapper.is_some() || !level::of_warp().is_empty()
 }
 
 /// Runs `region` on a team of `wanted` threads, or on as many as there are.
@@ -37,7 +44,7 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
 
     // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
     unsafe {
-        let way = if launch::may_nest() && !level::of_warp().is_empty() {
+        let way = if launch::may_nest() && is_inner(region) {
             Way::Nested(nesting::enter())
         } else if launch::mode() == Mode::Generic {
             let size = narrowed.unwrap_or_else(max_threads);
@@ -47,10 +54,16 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
             level::set(WarpLevel::IN_REGION);
             Way::Main
         } else {
-            enter_with_block(narrowed);
+            cross_edge(WarpLevel::all(), narrowed.is_some());
+            if let Some(size) = narrowed {
+                team::narrow(size);
+            }
             Way::Block(narrowed)
         };
 
+        if launch::may_nest() && !matches!(way, Way::Nested(_)) {
+            nesting::init(launch::most_threads());
+        }
         if !matches!(way, Way::Block(Some(size)) if Hardware::thread() >= size) {
             region.run();
         }
@@ -58,59 +71,38 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
         match way {
             Way::Nested(outside) => nesting::leave(outside),
             Way::Main => level::set(WarpLevel::empty()),
-            Way::Block(narrowed) => leave_with_block(narrowed),
+            Way::Block(narrowed) => {
+                cross_edge(WarpLevel::empty(), narrowed.is_some());
+                if narrowed.is_some() {
+                    team::narrow(0);
+                }
+            }
         }
     }
 }
 
-/// Waits at the edge of an SPMD region, for no more threads than could tell.
+/// Sets the level at the edge of an SPMD region, and waits for no more threads than could tell.
 ///
 /// Around the region of a combined construct, the compiler's code touches only private data.
 /// So there only the level needs protecting, and in a flat kernel its readers see to that.
 ///
 /// # Safety
-/// The whole block makes the call.
+/// The whole block makes the call, outside the region.
 #[inline(always)]
-unsafe fn sync_at_edge(narrowed: Option<u32>) {
-    // SAFETY: the caller's promise.
+unsafe fn cross_edge(level: WarpLevel, is_narrowed: bool) {
+    // SAFETY: the caller's promise. After the wait, no lane of the warp reads the old level.
     unsafe {
-        if launch::mode() == Mode::Converted || narrowed.is_some() {
+        if launch::mode() == Mode::Converted {
+            return level::set_for_block(level);
+        }
+        if is_narrowed {
             Hardware::sync_block_aligned();
         } else if launch::may_nest() {
             arch::sync_warp();
         }
-    }
-}
-
-/// # Safety
-/// The whole block makes the call, at level 0.
-#[inline(always)]
-unsafe fn enter_with_block(narrowed: Option<u32>) {
-    // SAFETY: after the wait, no lane of the warp reads the old state.
-    unsafe {
-        sync_at_edge(narrowed);
-        level::set(WarpLevel::in_team_of(
-            narrowed.unwrap_or_else(Hardware::block_size),
-        ));
-        if let Some(size) = narrowed {
-            team::narrow(size);
-        }
-    }
-}
-
-/// # Safety
-/// The whole block makes the call, with what it gave to `enter_with_block`.
-#[inline(always)]
-unsafe fn leave_with_block(narrowed: Option<u32>) {
-    // SAFETY: after the wait, no lane of the warp reads the old state.
-    unsafe {
-        sync_at_edge(narrowed);
-        if narrowed.is_some() {
-            team::narrow(0);
-        }
         // A flat kernel has not waited, and has no user statement after its region.
-        if !launch::is_flat_spmd() {
-            level::set(WarpLevel::empty());
+        if !(level.is_empty() && launch::is_flat_spmd()) {
+            level::set(level);
         }
     }
 }

@@ -7,17 +7,11 @@ use super::team::first_threads;
 use crate::abi::{ReduceList, TeamRecords};
 use crate::arch::{Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
+use crate::workshare::distribute;
 
 shared! {
-    /// Only constants are stored in it: see `state`.
+    /// Its value is made inside the initial thread's branch, where no other can reuse it.
     static IS_LAST_TEAM: bool;
-}
-
-/// # Safety
-/// The initial thread calls this at the kernel's start.
-pub unsafe fn init() {
-    // SAFETY: no other thread reads it before the barrier in `tell_block`.
-    unsafe { IS_LAST_TEAM.set(false) }
 }
 
 /// Folds the initial threads' lists. Returns true where the result is to be written back.
@@ -32,19 +26,28 @@ pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
     let (mode, thread) = (launch::mode(), Hardware::thread());
     let is_initial = thread == mode.initial_thread();
     let writes_back = is_initial || mode == Mode::Converted;
-    if Hardware::blocks() == 1 {
+    // A team without iterations has nothing to add.
+    let teams = distribute::teams_at_work().unwrap_or_else(Hardware::blocks);
+    if Hardware::block() >= teams {
+        return false;
+    }
+    if teams == 1 {
         return writes_back;
     }
 
     // SAFETY: the last team's acquire follows every write of a record, and the barrier in
     // `tell_block` passes that on to its other threads.
     unsafe {
-        let is_last = is_initial && contribute(list, records);
+        let mut is_last = false;
+        if is_initial {
+            is_last = contribute(list, records, teams);
+            IS_LAST_TEAM.set(is_last);
+        }
         if !tell_block(mode, is_last) {
             return false;
         }
         // Only in a combined construct does each thread have a list of its own to fold into.
-        let used = Hardware::blocks().min(records.count);
+        let used = teams.min(records.count);
         let holders = if mode == Mode::Spmd {
             used.min(Hardware::block_size())
         } else {
@@ -74,9 +77,6 @@ unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
     }
     // SAFETY: the barrier orders thread 0's writes before the reads.
     unsafe {
-        if is_last {
-            IS_LAST_TEAM.set(true);
-        }
         // A converted kernel without a region has sent all other threads away.
         if mode == Mode::Converted {
             Hardware::sync_block()
@@ -90,9 +90,9 @@ unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
 /// Puts the team's result in its record. Returns true in the team that is done last.
 ///
 /// # Safety
-/// One thread of each team makes the call.
+/// One thread of each of the first `teams` makes the call.
 #[inline(always)]
-unsafe fn contribute(list: ReduceList, records: TeamRecords) -> bool {
+unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool {
     let team = Hardware::block();
     let record = team % records.count.max(1);
     // SAFETY: the kernel has a teams reduction, so the launch has an environment. Teams that
@@ -110,7 +110,7 @@ unsafe fn contribute(list: ReduceList, records: TeamRecords) -> bool {
             (records.add_to)(records.buffer, record, list.items);
         }
         atomic::device::release();
-        let is_last = atomic::device::add(teams_done, 1) == Hardware::blocks() - 1;
+        let is_last = atomic::device::add(teams_done, 1) == teams - 1;
         if is_last {
             atomic::device::acquire();
         }

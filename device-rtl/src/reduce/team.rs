@@ -4,7 +4,7 @@ use super::warp;
 use crate::abi::{MAX_WARPS, ReduceList};
 use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
 use crate::lane_mask::LaneMask;
-use crate::state::team;
+use crate::state::{launch, team};
 use crate::sync;
 
 shared! {
@@ -18,20 +18,27 @@ shared! {
 /// The whole team makes the call, and it has at least `holders` threads.
 #[inline(always)]
 pub unsafe fn first_threads(list: ReduceList, holders: u32) {
-    // SAFETY: the counts are the same throughout the team, so all lanes of a warp take each step.
-    let absorb = |delta| unsafe { list.absorb(delta) };
-    if holders.is_multiple_of(arch::warp_size()) {
-        warp::full(absorb);
-    } else {
-        warp::contiguous(Hardware::thread(), holders, absorb);
-    }
+    let thread = Hardware::thread();
     let warps = arch::warps_for(holders);
-    if warps > 1 {
-        // SAFETY: the caller's promise.
-        unsafe { list.move_across_warps() };
-        // SAFETY: the caller's promise.
-        if unsafe { is_first_warp() } {
-            warp::contiguous(Hardware::thread(), warps, absorb);
+    let most_warps = arch::warps_for(launch::most_threads());
+    // SAFETY: the counts are the same throughout the team, so all lanes of a warp take each step.
+    unsafe {
+        // No lane may combine what it got from an absent one.
+        if (holders | team::size()).is_multiple_of(arch::warp_size()) {
+            warp::full(|delta| list.absorb_step(delta, true));
+        } else {
+            warp::contiguous(thread, holders, |delta| list.absorb(delta));
+        }
+        if warps == 1 {
+            return;
+        }
+        list.move_across_warps();
+        if is_first_warp() {
+            for delta in (0..MAX_WARPS.ilog2()).map(|step| 1 << step) {
+                if delta < most_warps && delta < warps {
+                    list.absorb_step(delta, thread + delta < warps);
+                }
+            }
         }
     }
 }

@@ -49,6 +49,8 @@ impl Mode {
 shared! {
     static MODE: Mode;
     static MAY_NEST: bool;
+    static MOST_THREADS: u32;
+    static REDUCES_ACROSS_TEAMS: bool;
     static LAUNCH: *mut LaunchEnvironment;
 }
 
@@ -59,6 +61,8 @@ pub unsafe fn init(configuration: &Configuration, launch: *mut LaunchEnvironment
     unsafe {
         MODE.set(Mode::of(configuration));
         MAY_NEST.set(configuration.may_use_nested_parallelism != 0);
+        MOST_THREADS.set(configuration.most_threads());
+        REDUCES_ACROSS_TEAMS.set(configuration.reduction_data_size != 0);
         LAUNCH.set(launch);
     }
 }
@@ -72,6 +76,17 @@ pub fn mode() -> Mode {
 pub fn may_nest() -> bool {
     // SAFETY: constant after `init`.
     unsafe { MAY_NEST.get() }
+}
+
+/// Returns a bound on the block's size that is known when the kernel is compiled.
+pub fn most_threads() -> u32 {
+    // SAFETY: constant after `init`.
+    unsafe { MOST_THREADS.get() }
+}
+
+pub fn reduces_across_teams() -> bool {
+    // SAFETY: constant after `init`.
+    unsafe { REDUCES_ACROSS_TEAMS.get() }
 }
 
 /// Returns true if the kernel is one parallel region, entered once or once for each chunk of a

@@ -5,9 +5,10 @@
 
 use bitflags::bitflags;
 
-use super::{launch, nesting};
+use super::launch::{self, Mode};
+use super::nesting;
 use crate::abi::MAX_WARPS;
-use crate::arch::{self, shared};
+use crate::arch::{self, Gpu, Hardware, shared};
 
 bitflags! {
     /// A warp's entry. Empty is level 0.
@@ -15,23 +16,33 @@ bitflags! {
     pub struct WarpLevel: u8 {
         /// The warp is at level 1.
         const IN_REGION = 1;
-        /// The region has more than one thread.
+        /// The region has a team: it is not run by the main thread alone.
         const ACTIVE = 0x80;
-    }
-}
-
-impl WarpLevel {
-    pub fn in_team_of(size: u32) -> Self {
-        if size > 1 {
-            Self::all()
-        } else {
-            Self::IN_REGION
-        }
     }
 }
 
 shared! {
     static PARALLEL_LEVELS: [WarpLevel; MAX_WARPS];
+    /// Stands for every entry in a converted kernel, whose warps change level only together.
+    /// OpenMPOpt can follow a scalar, and then drops it with the barriers that guard it.
+    static LEVEL_OF_BLOCK: WarpLevel;
+}
+
+/// Sets the level in a converted kernel, and orders all memory across the change.
+///
+/// # Safety
+/// The whole block makes the call.
+#[inline(always)]
+pub unsafe fn set_for_block(level: WarpLevel) {
+    // SAFETY: the barriers keep all reads away from the write.
+    unsafe {
+        Hardware::sync_shared_aligned();
+        if Hardware::thread() == 0 {
+            LEVEL_OF_BLOCK.set(level);
+        }
+        Hardware::sync_block_aligned();
+        core::hint::assert_unchecked(LEVEL_OF_BLOCK.get() == level);
+    }
 }
 
 /// # Safety
@@ -43,6 +54,10 @@ pub unsafe fn set(level: WarpLevel) {
 
 /// Returns the entry of the caller's warp.
 pub fn of_warp() -> WarpLevel {
+    if launch::mode() == Mode::Converted {
+        // SAFETY: `set_for_block` orders its write before this.
+        return unsafe { LEVEL_OF_BLOCK.get() };
+    }
     // SAFETY: the kernel's start set the entry, and the other lanes write only this value.
     let level = unsafe { PARALLEL_LEVELS.at(arch::warp()).get() };
     if level.is_empty() && launch::is_flat_spmd() {
@@ -56,10 +71,10 @@ pub fn of_warp() -> WarpLevel {
 
 /// Counts the regions around the caller.
 pub fn level() -> u32 {
-    u32::from(of_warp().contains(WarpLevel::IN_REGION)) + nesting::depth()
+    u32::from(!of_warp().is_empty()) + nesting::depth()
 }
 
-/// Returns true if a region of more than one thread is around the caller.
-pub fn is_active() -> bool {
+/// Returns true if the outermost region around the caller has a team.
+pub fn has_team() -> bool {
     of_warp().contains(WarpLevel::ACTIVE)
 }

@@ -11,4 +11,5 @@
 pub mod launch;
 pub mod level;
 pub mod nesting;
+pub mod per_thread;
 pub mod team;

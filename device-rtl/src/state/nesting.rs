@@ -1,91 +1,48 @@
 //! The regions inside the outermost one. Each is run by the one thread that meets it.
 //!
-//! A warp's entry holds masks of the lanes that are deeper than the warp, coded as `logic::depth`
-//! says. A lane changes only its own bits, so lanes come and go without waiting for each other.
+//! Every thread counts its own, so lanes come and go without waiting for each other.
 
 use super::launch;
-use crate::abi::MAX_THREADS;
-use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
-use crate::lane_mask::{LaneMask, Width};
-use crate::logic::depth::{self, MASKS};
+use super::per_thread::per_thread;
+use crate::arch::{Gpu, Hardware};
 
-shared! {
-    /// For each mask, a bit for every thread; so one `LaneMask` for every warp, at either width.
-    static DEEPER_LANES: [[u64; MAX_THREADS / 64]; MASKS];
+per_thread! {
+    fn depth_of() -> u8 = DEPTHS, MORE_DEPTHS;
 }
 
-fn mask_of_warp<W: Width>(mask: usize) -> *mut W::Bits {
-    // SAFETY: `mask` is below `MASKS`, and its row has a bit for every thread.
-    unsafe {
-        let row = DEEPER_LANES.at(mask as u32).as_ptr();
-        row.cast::<W::Bits>().add(arch::warp() as usize)
-    }
-}
-
-/// # Safety
-/// Every thread that runs user code calls this, and a barrier follows if its warp has others.
-pub unsafe fn init() {
-    for mask in 0..MASKS {
-        // SAFETY: no lane is nested yet.
-        with_width!(W => unsafe { mask_of_warp::<W>(mask).write(LaneMask::<W>::NONE.0) });
-    }
-}
-
-fn is_in(mask: usize) -> bool {
-    with_width!(W => {
-        // SAFETY: `init` has run. The caller's own bit is ordered by its own `flip`.
-        let lanes = LaneMask::<W>(unsafe { atomic::block::load(mask_of_warp::<W>(mask)) });
-        lanes.contains(arch::lane())
-    })
-}
-
-/// Flips the caller's bit in the mask that tells `depth` from `depth + 1`.
-fn flip<W: Width>(depth: u32)
-where
-    Hardware: Warp<W>,
-{
-    let (mask, lane) = (depth::step_mask(depth), arch::lane());
-    let together = Hardware::active_lanes();
-    // SAFETY: these lanes are all here, and `sync_lanes` shows them what their first one wrote.
-    unsafe {
-        // Lanes seldom go deeper than one region. For that step, one atomic serves them all.
-        let shallow = Hardware::ballot(together, mask == 0);
-        let lanes = if mask == 0 {
-            shallow
-        } else {
-            LaneMask::only(lane)
-        };
-        if lanes.first() == Some(lane) {
-            atomic::block::xor(mask_of_warp::<W>(mask), lanes.0);
-        }
-        Hardware::sync_lanes(together);
-    }
-}
-
-/// Returns true if the caller is in a nested region.
-pub fn is_nested() -> bool {
-    launch::may_nest() && is_in(0)
+/// Every thread calls this at the kernel's start. Calling it again after a barrier, outside nested
+/// regions, lets the optimizer follow the depth from there.
+pub fn init(most_threads: u32) {
+    // SAFETY: only its thread touches an entry.
+    unsafe { depth_of(Hardware::thread(), most_threads).set(0) }
 }
 
 /// Counts the nested regions around the caller.
 pub fn depth() -> u32 {
     if launch::may_nest() {
-        depth::decode(is_in)
+        // SAFETY: `init` has run, and only its thread touches an entry.
+        unsafe { depth_of(Hardware::thread(), launch::most_threads()).get() }.into()
     } else {
         0
     }
 }
 
+/// Returns true if the caller is in a nested region.
+pub fn is_nested() -> bool {
+    depth() != 0
+}
+
 /// Takes the caller one region deeper, and returns the depth to give to `leave`.
-pub fn enter() -> u32 {
-    let outside = depth::decode(is_in);
-    if outside == depth::MAX {
-        Hardware::fail_cheaply(c"parallel regions are nested more than 65 deep");
-    }
-    with_width!(W => flip::<W>(outside));
+pub fn enter() -> u8 {
+    let outside = depth() as u8;
+    let Some(inside) = outside.checked_add(1) else {
+        Hardware::fail_cheaply(c"parallel regions are nested more than 256 deep");
+    };
+    leave(inside);
     outside
 }
 
-pub fn leave(outside: u32) {
-    with_width!(W => flip::<W>(outside));
+pub fn leave(outside: u8) {
+    // SAFETY: only its thread touches an entry.
+    unsafe { depth_of(Hardware::thread(), launch::most_threads()).set(outside) }
 }

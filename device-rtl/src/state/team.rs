@@ -3,7 +3,7 @@
 use super::launch::{self, Mode};
 use super::{level, nesting};
 use crate::abi::MAX_WARPS;
-use crate::arch::{self, Gpu, Hardware, shared};
+use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
 use crate::lane_mask::{LaneMask, Width};
 use crate::logic::chunk::Member;
 
@@ -53,30 +53,43 @@ pub fn lanes<W: Width>() -> LaneMask<W> {
     })
 }
 
+/// Waits for the active team's lanes in the caller's warp.
+///
+/// # Safety
+/// They all make the call.
+pub unsafe fn sync_warp() {
+    // SAFETY: the caller's promise.
+    with_width!(W => unsafe { Hardware::sync_lanes(lanes::<W>()) })
+}
+
 fn member_if(in_team: bool) -> Member {
     if !in_team {
         return Member::ALONE;
     }
-    Member {
-        id: Hardware::thread(),
-        count: size(),
-    }
+    let (id, count) = (Hardware::thread(), size());
+    // SAFETY: the host keeps to the bound. LLVM does not learn it from the kernel's attributes.
+    unsafe { core::hint::assert_unchecked(id < launch::most_threads()) };
+    Member { id, count }
 }
 
 /// Returns the caller's place in the team at level 1.
 pub fn outermost() -> Member {
-    member_if(level::is_active())
+    member_if(level::has_team())
 }
 
 /// Returns the caller's place in its innermost team.
 pub fn innermost() -> Member {
-    member_if(level::is_active() && !nesting::is_nested())
+    member_if(is_in_active_team())
+}
+
+fn is_in_active_team() -> bool {
+    !nesting::is_nested() && level::has_team()
 }
 
 /// Returns true if a construct that the caller meets binds to the team at level 1, and not to the
 /// caller alone. A flat SPMD kernel has no construct outside its region, so it need not look.
 pub fn binds() -> bool {
-    launch::is_flat_spmd() || level::is_active() && !nesting::is_nested()
+    launch::is_flat_spmd() || is_in_active_team()
 }
 
 /// Returns the caller's place among the threads that share a construct with it.

@@ -24,8 +24,8 @@ const OPENMP_PREFIXES: [&str; 5] = ["__kmpc_", "omp", "llvm_omp_", "__llvm_omp_"
 
 pub fn finish(ir: &str, linking: Linking) -> Result<String> {
     let ir = narrow_atomics(ir)?;
-    let ir = mark_aligned_barrier(&ir);
     let ir = take_global_arguments(&ir);
+    let ir = mark_barriers(&ir);
     let ir = set_attributes(&ir);
     let ir = place_globals(&ir, linking)?;
     if let Some(line) = ir
@@ -97,13 +97,20 @@ fn narrow_atomics(ir: &str) -> Result<String> {
     Ok(ir)
 }
 
-/// Tells OpenMPOpt that all threads meet at the barrier in the section `lanework.aligned`.
-fn mark_aligned_barrier(ir: &str) -> String {
+/// Marks the one call of a function in the section `lanework.aligned` as a barrier that all threads
+/// meet at, and that of one in `lanework.nosync` as no barrier.
+fn mark_barriers(ir: &str) -> String {
     let function = regex(
-        r#"(?m) #\d+ section "lanework\.aligned" \{\n(\w+:\n  call void @llvm\.[\w.]+\(\)).*$"#,
+        r#"(?m) #\d+ section "lanework\.(aligned|nosync)" \{\n(\w+:\n  call void @llvm\.[\w.]+\(\)).*$"#,
     );
-    let marked = " alwaysinline nounwind {\n$1 \"llvm.assume\"=\"ompx_aligned_barrier\"";
-    function.replace(ir, marked).into_owned()
+    let mark = |found: &Captures| {
+        let attribute = match &found[1] {
+            "aligned" => r#""llvm.assume"="ompx_aligned_barrier""#,
+            other => other,
+        };
+        format!(" alwaysinline nounwind {{\n{} {attribute}", &found[2])
+    };
+    function.replace_all(ir, mark).into_owned()
 }
 
 /// Gives the one parameter of a function in the section `lanework.global_argument` the type that
@@ -130,11 +137,18 @@ fn set_attributes(ir: &str) -> String {
     ));
     let section = regex(r#" section "lanework\.(noinline|optnone|returns_twice)""#);
     let call = regex(r"^(  (?:%\S+ = )?call .*\))( #\d+)?$");
+    let exchange = regex(
+        r"call .*@llvm\.\w+\.(shfl|vote|activemask|ds\.bpermute|update\.dpp|ballot|readfirstlane)",
+    );
     edit_lines(ir, |line| {
         if line.starts_with("attributes ") {
             return Some(processor.replace_all(line, "").into_owned());
         }
-        if line.contains("call ") && !line.contains("@llvm.") {
+        if exchange.is_match(line) {
+            // These order no memory. Unless told so, OpenMPOpt stops following state at each.
+            return Some(format!("{} nosync", &call.captures(line)?[1]));
+        }
+        if line.contains("call ") && !line.contains("@llvm.") && !line.contains(" asm ") {
             // This also drops the `noinline` that rustc copies from a function to its calls.
             return Some(format!("{} convergent nounwind", &call.captures(line)?[1]));
         }

@@ -117,10 +117,11 @@ fn optimize(llvm: &Llvm, target: Target, ir: &str, output: &Path) -> Result<()> 
     link.read()?;
 
     files::replace(output, |new| {
-        // The pipeline for code that will be linked: no vectors, and no guess at the processor.
+        // The pipeline for code that will be linked: no vectors, no guess at the processor, and
+        // no answer yet to `llvm.is.constant`.
         let mut opt = llvm.tool("opt");
         opt.args([
-            "-passes=lto-pre-link<O2>",
+            "-passes=thinlto-pre-link<O2>",
             "-vectorize-slp=false",
             "-vectorize-loops=false",
         ]);

@@ -1,6 +1,6 @@
 //! Barriers: of a team, whatever part of the block it is, and around guarded writes.
 
-use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
+use crate::arch::{self, Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
 use crate::state::{level, team};
 
@@ -55,12 +55,12 @@ unsafe fn sync_first(threads: u32) {
         if threads == warps * arch::warp_size() && Hardware::try_sync_warps(warps) {
             return;
         }
-        with_width!(W => Hardware::sync_lanes(team::lanes::<W>()));
+        team::sync_warp();
         if warps > 1 {
             if arch::lane() == 0 {
                 meet(warps);
             }
-            with_width!(W => Hardware::sync_lanes(team::lanes::<W>()));
+            team::sync_warp();
         }
     }
 }

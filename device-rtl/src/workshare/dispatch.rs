@@ -1,0 +1,204 @@
+//! Loops whose threads ask for each chunk.
+//!
+//! A team numbers such loops as it meets them, and gives each a counter of a ring until its last
+//! warp has left. So after `nowait` a warp can be `RING - 1` loops ahead of the slowest.
+
+use super::distribute;
+use crate::abi::{MAX_WARPS, Schedule};
+use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
+use crate::lane_mask::{LaneMask, Width};
+use crate::logic::plan::{Kind, Plan};
+use crate::state::team;
+
+const RING: u8 = 4;
+
+/// What the warps add to `Slot::leavers` for each loop, all together.
+const LAP: u32 = 256 * RING as u32;
+
+#[repr(C)]
+struct Slot {
+    chunks_drawn: u32,
+    /// The low byte counts the warps that have left. The next one, plus the slot's place, is the
+    /// number of the loop that has the slot.
+    leavers: u32,
+}
+
+#[repr(C, align(16))]
+struct Ring([Slot; RING as usize]);
+
+shared! {
+    static SLOTS: Ring;
+    /// The number of the loop that each warp is in, or will meet next.
+    static LOOP_OF_WARP: [u8; MAX_WARPS];
+    // That loop's plan, which every lane writes. A kernel whose loops are all `dynamic`, or whose
+    // chunks all have one iteration, stores only zeros in one of these, and then folds it.
+    static KINDS: [Kind; MAX_WARPS];
+    static SIZES_LESS_ONE: [u64; MAX_WARPS];
+    static FIRSTS_AND_SPANS: [(u64, u64); MAX_WARPS];
+}
+
+/// # Safety
+/// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init(is_initial: bool) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        LOOP_OF_WARP.at(arch::warp()).set(0);
+        if is_initial {
+            SLOTS.as_ptr().write_bytes(0, 1);
+        }
+    }
+}
+
+fn slot(number: u8) -> *mut Slot {
+    // SAFETY: the place is inside the ring.
+    unsafe { SLOTS.as_ptr().cast::<Slot>().add((number % RING).into()) }
+}
+
+fn current_loop() -> u8 {
+    // SAFETY: the entry changes only in `finish`, while the warp waits.
+    unsafe { LOOP_OF_WARP.at(arch::warp()).get() }
+}
+
+/// # Safety
+/// The whole team makes the call, with the same arguments, then `next` until false, and `finish`.
+#[inline(always)]
+pub unsafe fn start(schedule: Schedule, lower: u64, upper: u64, size: u64) {
+    if !team::binds() {
+        return;
+    }
+    let plan = Plan::new(schedule.kind.unwrap_or(Kind::Cyclic), upper - lower, size);
+    let (number, warp) = (current_loop(), arch::warp());
+    // SAFETY: all lanes have left the warp's earlier loop, and write the same plan.
+    unsafe {
+        let leavers = &raw const (*slot(number)).leavers;
+        while (atomic::block::load(leavers) >> 8) as u8 != number - number % RING {
+            Hardware::pause();
+        }
+        // Pairs with the second release in `leave`.
+        atomic::block::acquire();
+        KINDS.at(warp).set(plan.kind);
+        SIZES_LESS_ONE.at(warp).set(plan.size - 1);
+        FIRSTS_AND_SPANS.at(warp).set((lower, plan.span));
+    }
+}
+
+/// What a thread keeps between its calls for one loop, in variables of the compiler's.
+pub struct Cursor {
+    /// The loop's bounds before the first call, and the caller's chunk after each.
+    pub chunk: (u64, u64),
+    /// Counts the calls, where chunks are dealt.
+    pub round: u64,
+    /// 1 once the thread has been given the last iteration, else 0.
+    pub has_last: u32,
+}
+
+/// Gives the caller its next chunk, or returns false.
+///
+/// # Safety
+/// The caller is between `start` and `finish`.
+#[inline(always)]
+pub unsafe fn next(cursor: &mut Cursor) -> bool {
+    if !team::binds() {
+        return core::mem::replace(&mut cursor.has_last, 1) == 0;
+    }
+    let (warp, threads) = (arch::warp(), team::size());
+    // SAFETY: the caller has written the plan, and it stays until the whole warp has left.
+    let (kind, size, (lower, span)) = unsafe {
+        let size = SIZES_LESS_ONE.at(warp).get() + 1;
+        (KINDS.at(warp).get(), size, FIRSTS_AND_SPANS.at(warp).get())
+    };
+    let plan = Plan { kind, span, size };
+    let counter = slot(current_loop());
+    let number = if plan.is_drawn() {
+        // SAFETY: the warp holds the slot.
+        with_width!(W => unsafe { draw::<W>(&raw mut (*counter).chunks_drawn) }).into()
+    } else {
+        cursor.round += 1;
+        (cursor.round - 1) * u64::from(threads) + u64::from(Hardware::thread())
+    };
+    let (mut first, size) = plan.chunk(number, threads);
+    if first + (size - 1) >= span {
+        if kind != Kind::Blocks && distribute::teams_at_work().is_some() {
+            let is_owed = cursor.has_last == 0 && distribute::owns_last(span);
+            first = if is_owed {
+                plan.final_chunk(threads)
+            } else {
+                span + 1
+            };
+        }
+        cursor.has_last |= u32::from(first <= span);
+    }
+    // One way out lets the optimizer drop the loop over a chunk of one iteration.
+    cursor.chunk = (
+        lower + first,
+        lower + first + (size - 1).min(span.wrapping_sub(first)),
+    );
+    first <= span
+}
+
+/// Returns the number of a chunk that no other thread gets. One atomic serves all lanes that ask.
+///
+/// # Safety
+/// The team accesses `counter` only here.
+#[inline(always)]
+unsafe fn draw<W: Width>(counter: *mut u32) -> u32
+where
+    Hardware: Warp<W>,
+{
+    let draw_for = |lanes: LaneMask<W>, rank: u32| {
+        let mut first = 0;
+        // SAFETY: these lanes are all here.
+        unsafe {
+            if rank == 0 {
+                first = atomic::block::add(counter, lanes.count());
+            }
+            Hardware::shuffle_first(lanes, first) + rank
+        }
+    };
+    match Hardware::active_lanes() {
+        // Counting bits is slow, and a full warp needs none.
+        lanes if lanes == LaneMask::all() => draw_for(LaneMask::all(), arch::lane()),
+        lanes => draw_for(lanes, lanes.rank(arch::lane())),
+    }
+}
+
+/// # Safety
+/// The whole team makes the call.
+#[inline(always)]
+pub unsafe fn finish() {
+    if !team::binds() {
+        return;
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        team::sync_warp();
+        if arch::lane() == 0 {
+            leave(current_loop());
+        }
+        team::sync_warp();
+    }
+}
+
+/// # Safety
+/// One lane of each of the team's warps makes the call, when the others have left the loop.
+#[inline(always)]
+unsafe fn leave(number: u8) {
+    let (slot, next) = (slot(number), number.wrapping_add(1));
+    let warps = arch::warps_for(team::size());
+    // SAFETY: each warp's release pairs with the last one's acquire, which then owns the slot.
+    unsafe {
+        LOOP_OF_WARP.at(arch::warp()).set(next);
+        atomic::block::release();
+        if atomic::block::add(&raw mut (*slot).leavers, 1) % 256 != warps - 1 {
+            return;
+        }
+        atomic::block::acquire();
+        (*slot).chunks_drawn = 0;
+        // Warps outside this team may be in the next one.
+        for idle in warps..arch::warps_for(Hardware::block_size()) {
+            LOOP_OF_WARP.at(idle).set(next);
+        }
+        atomic::block::release();
+        atomic::block::add(&raw mut (*slot).leavers, LAP - warps);
+    }
+}

@@ -1,0 +1,21 @@
+//! Loops that threads or teams share.
+
+pub mod dispatch;
+pub mod distribute;
+
+use crate::logic::chunk::{Count, Share};
+use crate::state::{launch, team};
+
+/// Returns the calling thread's share of a static loop, or of a list of sections.
+#[inline(always)]
+pub fn static_share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
+    if !team::binds() {
+        return Share::whole(lower, upper);
+    }
+    let mut member = team::member();
+    if chunk.is_none() && launch::reduces_across_teams() && distribute::teams_at_work().is_some() {
+        // The team's chunk may be longer than one round: see `distribute::owns_last`.
+        member = member.rotated(upper - lower);
+    }
+    member.share(lower, upper, chunk)
+}
