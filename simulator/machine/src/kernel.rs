@@ -39,6 +39,8 @@ pub struct Launch {
 /// Where a warp sits in its launch.
 #[derive(Clone, Copy, Debug)]
 pub struct WarpPlace {
+    /// A number that rises from each launch to the next.
+    pub launch: u32,
     pub grid: [u32; 3],
     pub team_shape: [u32; 3],
     pub team: [u32; 3],

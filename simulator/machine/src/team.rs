@@ -50,6 +50,7 @@ impl Team {
         let members: Vec<_> = (0..threads.div_ceil(warp_size))
             .map(|warp| {
                 let place = WarpPlace {
+                    launch: launch.overlap.launches[0].serials.start,
                     grid: launch.grid,
                     team_shape: launch.team_shape,
                     team: coordinates(index, launch.grid),

@@ -80,6 +80,7 @@ pub enum Fetch {
     TeamShape(usize),
     Team(usize),
     Grid(usize),
+    Launch,
     Lane,
     Warp,
     /// The lanes below, equal to and above the reader's, as selected.

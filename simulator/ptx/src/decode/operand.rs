@@ -35,6 +35,7 @@ fn special_register(name: &str) -> Option<Fetch> {
         };
     }
     Some(match name {
+        "%gridid" => Fetch::Launch,
         "%laneid" => Fetch::Lane,
         "%warpid" => Fetch::Warp,
         "%lanemask_eq" => lanes(false, true, false),

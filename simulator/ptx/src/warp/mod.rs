@@ -353,6 +353,7 @@ fn fetch(
         Fetch::TeamShape(axis) => place.team_shape[axis].into(),
         Fetch::Team(axis) => place.team[axis].into(),
         Fetch::Grid(axis) => place.grid[axis].into(),
+        Fetch::Launch => place.launch.into(),
         Fetch::Warp => place.warp as u64,
         Fetch::ActiveMask => lanes.0,
         Fetch::Clock(shift) => cx.clock() >> shift,
