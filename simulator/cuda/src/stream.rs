@@ -1,15 +1,14 @@
 //! Streams and events. Queued work runs only while the host waits for it or asks about it.
 
 use std::ffi::c_uint;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use lanework_machine::{Command, Fault, Machine, Memory, Stream};
 
 use crate::{DEVICE, Handle, NOT_READY, Out, SUCCESS, Status, Table, answer};
 
-/// Whether the work before each event's latest record is done. The device's lock orders it.
-static EVENTS: Table<Arc<AtomicBool>> = Table::new("CUDA event");
+/// The device's clock when the work before each event's latest record was done.
+static EVENTS: Table<Arc<OnceLock<u64>>> = Table::new("CUDA event");
 
 /// A stream's number, which is zero for the default stream.
 pub type StreamHandle = u64;
@@ -83,7 +82,8 @@ extern "C" fn cuStreamAddCallback(
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventCreate(event: Out<Handle>, _flags: c_uint) -> Status {
-    answer(event, EVENTS.insert(Arc::new(true.into())))
+    let now = DEVICE.lock().clock();
+    answer(event, EVENTS.insert(Arc::new(now.into())))
 }
 
 #[unsafe(no_mangle)]
@@ -94,12 +94,9 @@ extern "C" fn cuEventDestroy(event: Handle) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventRecord(event: Handle, stream: StreamHandle) -> Status {
-    let done = Arc::new(AtomicBool::new(false));
+    let done = Arc::new(OnceLock::new());
     EVENTS.replace(event, done.clone());
-    submit_work(stream, move |_| {
-        done.store(true, Relaxed);
-        Ok(())
-    })
+    submit(stream, Command::Stamp(done))
 }
 
 #[unsafe(no_mangle)]
@@ -107,19 +104,30 @@ extern "C" fn cuStreamWaitEvent(stream: StreamHandle, event: Handle, _flags: c_u
     let done = EVENTS.get(event);
     submit(
         stream,
-        Command::WaitUntil(Box::new(move || done.load(Relaxed))),
+        Command::WaitUntil(Box::new(move || done.get().is_some())),
     )
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventQuery(event: Handle) -> Status {
     let done = EVENTS.get(event);
-    query(|_| done.load(Relaxed))
+    query(|_| done.get().is_some())
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuEventSynchronize(event: Handle) -> Status {
     let done = EVENTS.get(event);
-    DEVICE.wait(|_| done.load(Relaxed));
+    DEVICE.wait(|_| done.get().is_some());
     SUCCESS
+}
+
+/// A warp instruction counts as a nanosecond, which says nothing of the time on a GPU.
+#[unsafe(no_mangle)]
+extern "C" fn cuEventElapsedTime(milliseconds: Out<f32>, start: Handle, end: Handle) -> Status {
+    match [start, end].map(|event| EVENTS.get(event).get().copied()) {
+        [Some(start), Some(end)] => {
+            answer(milliseconds, end.wrapping_sub(start) as i64 as f32 / 1e6)
+        }
+        _ => NOT_READY,
+    }
 }

@@ -1,6 +1,7 @@
 //! Streams of commands, and the scheduler that interleaves their launches.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, OnceLock};
 
 use crate::context::World;
 use crate::launch::Running;
@@ -24,6 +25,8 @@ pub enum Command {
     Launch(Launch),
     /// A copy, a signal or the like. It runs with the device locked.
     Work(Work),
+    /// Notes the device's clock.
+    Stamp(Arc<OnceLock<u64>>),
     /// Holds up the stream until this returns true. It runs with the device locked.
     WaitUntil(Box<dyn FnMut() -> bool + Send>),
     /// Host code that may call the driver. It runs with the device unlocked, and the stream waits.
@@ -187,6 +190,9 @@ impl Machine {
                             queue.commands.push_front(Command::WaitUntil(ready));
                             break;
                         }
+                    }
+                    Command::Stamp(time) => {
+                        time.get_or_init(|| self.world.progress.now);
                     }
                     Command::Callback(callback) => {
                         queue.busy = true;
