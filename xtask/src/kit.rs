@@ -31,17 +31,24 @@ pub struct Kit {
 impl Kit {
     /// Brings the kit up to date for `targets`, installing the tools that are missing.
     pub fn prepare(targets: &[Target]) -> Result<Self> {
-        let _lock = lock()?;
-        let kit = Self {
-            dir: target_dir().join("lanework"),
-            llvm: Llvm::find()?,
+        let kit = {
+            let _lock = lock()?;
+            let kit = Self {
+                dir: target_dir().join("lanework"),
+                llvm: Llvm::find()?,
+            };
+            files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
+            kit
         };
-        files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
-        for &target in targets {
-            kit.link_vendor(target)?;
-            kit.build_runtime(target)?;
-        }
+        targets.iter().try_for_each(|&target| kit.add(target))?;
         Ok(kit)
+    }
+
+    /// Brings the kit up to date for one more target.
+    pub fn add(&self, target: Target) -> Result<()> {
+        let _lock = lock()?;
+        self.link_vendor(target)?;
+        self.build_runtime(target)
     }
 
     /// Brings the kit up to date for both targets, with the simulator.

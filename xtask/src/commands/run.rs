@@ -41,8 +41,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     };
     files.iter().try_for_each(|file| check_source(file))?;
 
-    let device = choose_device(options)?;
-    let kit = Kit::prepare(&[device.arch().target])?;
+    let kit = Kit::prepare(&[])?;
+    let device = choose_device(options, &kit.llvm);
+    kit.add(device.arch().target)?;
     check_assembler(device.arch())?;
     if let Device::Simulator { .. } = device {
         kit.build_simulator()?;
@@ -92,17 +93,17 @@ fn check_source(file: &Path) -> Result<()> {
     Ok(())
 }
 
-fn choose_device(options: &Options) -> Result<Device> {
+fn choose_device(options: &Options, llvm: &Llvm) -> Device {
     if !options.sim && options.seed.is_none() {
-        let mut gpus = Device::gpus(&Llvm::find()?).into_iter();
+        let mut gpus = Device::gpus(llvm).into_iter();
         if let Some(arch) = gpus.find(|&gpu| options.arch.is_none_or(|wanted| wanted == gpu)) {
-            return Ok(Device::Gpu(arch));
+            return Device::Gpu(arch);
         }
     }
-    Ok(Device::Simulator {
+    Device::Simulator {
         arch: options.arch.unwrap_or(Arch::SM_90),
         seed: options.seed,
-    })
+    }
 }
 
 fn check_assembler(arch: Arch) -> Result<()> {
