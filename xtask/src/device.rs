@@ -8,7 +8,7 @@ use crate::process::Run;
 use crate::{Arch, Kit};
 
 /// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimized code.
-const STACK_SIZE: &str = "16384";
+pub(crate) const STACK_SIZE: &str = "16384";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Device {

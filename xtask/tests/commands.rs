@@ -194,23 +194,24 @@ fn an_installation_can_be_moved_and_serves_plain_clang() {
     }
 }
 
-/// Runs a bundle where the simulator stands in for a driver with no development package.
-fn run_bundle(bundle: &Path, kit: &Kit) -> (i64, String, String) {
+/// Runs a bundle's script where the simulator stands in for a driver with no development package.
+fn run_bundle(script: &Path, kit: &Kit, settings: &[(&str, &str)]) -> (i64, String, String) {
     let drivers = tempfile::tempdir().unwrap();
     symlink(
         kit.dir.join("lib/sim/cuda/libcuda.so"),
         drivers.path().join("libcuda.so.1"),
     )
     .unwrap();
-    let script = drivers.path().join("start");
-    fs::write(&script, "#!/bin/sh\nLD_LIBRARY_PATH=${0%/*} exec \"$1\"\n").unwrap();
-    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    let start = drivers.path().join("start");
+    fs::write(&start, "#!/bin/sh\nLD_LIBRARY_PATH=${0%/*} exec \"$1\"\n").unwrap();
+    fs::set_permissions(&start, fs::Permissions::from_mode(0o755)).unwrap();
     let mut simulator = Command::new(kit.simulator());
     outcome(
         simulator
+            .envs(settings.iter().copied())
             .args(["--arch", "sm_90"])
-            .arg(script)
-            .arg(bundle.join("run")),
+            .arg(start)
+            .arg(script),
     )
 }
 
@@ -222,9 +223,9 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
         .arg(&bundle)
         .read()
         .unwrap();
-    let (status, out, errors) = run_bundle(&bundle, &kit);
+    let (status, out, errors) = run_bundle(&bundle.join("run"), &kit, &[]);
     assert!(
-        status == 0 && out.ends_with("3 passed, 0 failed\n"),
+        status == 0 && out.ends_with("2 passed, 0 failed\n"),
         "{out}{errors}"
     );
 
@@ -251,7 +252,7 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
         "#!/bin/sh\nexit 7\n",
     )
     .unwrap();
-    let (status, out, _) = run_bundle(&bundle, &kit);
+    let (status, out, _) = run_bundle(&bundle.join("run"), &kit, &[]);
     assert!(
         status == 1 && out.contains("reduce_complex-O3 (exit status 7)"),
         "{out}"
@@ -262,4 +263,76 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
         xtask(&["bundle", "--out"]).arg(folder.path()),
         &["is not a bundle"],
     );
+}
+
+#[test]
+fn a_bundle_times_a_kernel_on_both_grids_and_checks_its_result() {
+    let (folder, kit) = (scratch(), Kit::complete().unwrap());
+    let bundle = folder.path().join("bundle");
+    let mut make = xtask(&["bundle", "--no-peer", "--only", "row_sums", "--out"]);
+    make.arg(&bundle).read().unwrap();
+    let settings = [("LANEWORK_SIZES", "4096"), ("NVCC", "no-such-nvcc")];
+    let bench = |settings: &[_]| run_bundle(&bundle.join("bench"), &kit, settings);
+
+    let (status, out, errors) = bench(&settings);
+    assert!(
+        status == 0 && out.contains("These are NOT times"),
+        "{out}{errors}"
+    );
+    // On the simulator a microsecond is a thousand instructions, and fewer teams run fewer.
+    let [usual, best] = ["default", "best"].map(|grid| {
+        let start = format!("| row_sums | 4096 | {grid} | ");
+        let cell = out
+            .lines()
+            .find_map(|line| line.strip_prefix(&start))
+            .unwrap();
+        cell.split(' ').next().unwrap().parse::<f64>().unwrap()
+    });
+    assert!(0.0 < best && best < usual, "{out}");
+
+    let (status, out, _) = bench(&[settings[0], settings[1], ("LANEWORK_DEADLINE", "0")]);
+    assert!(
+        status == 1 && out.contains("| default | out of time |"),
+        "{out}"
+    );
+
+    let wrong = "#!/bin/sh\necho got 1, expected 2; exit 1\n";
+    fs::write(bundle.join("benchmark/lanework/row_sums"), wrong).unwrap();
+    let (status, out, _) = bench(&settings);
+    assert!(status == 1 && out.contains("| default | wrong |"), "{out}");
+}
+
+#[test]
+fn bench_saves_a_row_for_each_runtime() {
+    let folder = scratch();
+    let file = folder.path().join("rows.json");
+    let mut bench = xtask(&["bench", "--quick", "--only", "absent", "--arch", "sm_90"]);
+    refused(&mut bench, &["no benchmark called", "triad"]);
+    refused(
+        &mut xtask(&["bench", "--size", "5000"]),
+        &["multiple of 4096"],
+    );
+    refused(
+        &mut xtask(&["bench", "--record", "--only", "dot"]),
+        &["cannot be used"],
+    );
+
+    let mut bench = xtask(&[
+        "bench", "--quick", "--only", "dot", "--arch", "sm_90", "--json",
+    ]);
+    let (status, out, errors) = outcome(bench.arg(&file));
+    assert!(
+        status == 0 && out.contains("geometric mean"),
+        "{out}{errors}"
+    );
+    let rows: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
+    let runtimes: Vec<_> = rows
+        .iter()
+        .map(|row| row["runtime"].as_str().unwrap())
+        .collect();
+    assert_eq!(runtimes, ["lanework", "peer", "native"]);
+    for row in &rows {
+        assert!(row["kernel"] == "dot" && row["arch"] == "sm_90", "{row}");
+        assert!(row["warp_instructions"].as_u64() > Some(0) && row["teams"] == rows[0]["teams"]);
+    }
 }

@@ -15,7 +15,12 @@ use crate::suite::Program;
 use crate::tools::Peer;
 use crate::{Arch, Kit, Target, say};
 
-const LEVEL: &str = "-O3";
+/// For kernels with no runtime: locals stay in the thread, and the host gets no copy to run.
+const BARE: &[&str] = &[
+    "-fopenmp-extensions",
+    "-fopenmp-cuda-mode",
+    "-fopenmp-offload-mandatory",
+];
 
 /// The prefixes of the variables that could change a launch.
 const SETTINGS: [&str; 2] = ["OMP_", "LIBOMPTARGET_"];
@@ -25,6 +30,18 @@ pub struct Tools<'a> {
     pub kit: &'a Kit,
     /// None if the peer is not to be built.
     pub peer: Option<&'a Peer>,
+    /// The flag that sets how hard the compilers optimize.
+    pub level: &'a str,
+}
+
+impl<'a> Tools<'a> {
+    pub fn new(kit: &'a Kit, peer: Option<&'a Peer>) -> Self {
+        Self {
+            kit,
+            peer,
+            level: "-O3",
+        }
+    }
 }
 
 /// The simulator's counters for one launch.
@@ -63,10 +80,14 @@ impl<'a> Built<'a> {
             runtime,
             folder: tempfile::tempdir()?,
         };
-        let flags = [LEVEL, "-Wl,--save-temps"];
+        let flags = [tools.level, "-Wl,--save-temps"];
         if runtime != Runtime::Peer {
-            let extensions = (runtime == Runtime::Native).then_some("-fopenmp-extensions");
-            let flags: Vec<_> = flags.into_iter().chain(extensions).collect();
+            let bare = if runtime == Runtime::Native {
+                BARE
+            } else {
+                &[]
+            };
+            let flags = [&flags, bare].concat();
             program.compile(tools.kit, arch, &flags, &built.path())?;
             return Ok(Some(built));
         }

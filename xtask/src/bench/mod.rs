@@ -21,7 +21,8 @@ use crate::{Arch, root};
 /// The architectures that are measured: one for each vendor.
 pub const ARCHES: [Arch; 2] = [Arch::SM_90, Arch::GFX90A];
 
-fn folder(name: &str) -> PathBuf {
+/// Returns the path of a file or folder in `bitcode-tests`.
+pub(crate) fn folder(name: &str) -> PathBuf {
     root().join("bitcode-tests").join(name)
 }
 

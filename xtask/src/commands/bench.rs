@@ -20,8 +20,8 @@ pub struct Options {
     /// Measure only this architecture
     #[arg(long, value_parser = PossibleValuesParser::new(ARCHES.map(|arch| arch.name)).try_map(|name| name.parse::<Arch>()))]
     arch: Option<Arch>,
-    /// The kernels' problem size
-    #[arg(long, value_name = "N", default_value_t = kernels::SIZE, value_parser = clap::value_parser!(u64).range(4096..=1 << 24))]
+    /// The kernels' problem size, a multiple of 4096
+    #[arg(long, value_name = "N", default_value_t = kernels::SIZE, value_parser = clap::value_parser!(u64).range(4096..=1 << 24).try_map(whole_rounds))]
     size: u64,
     /// Build only with Lanework, and compare with the recorded figures of the others
     #[arg(long, conflicts_with = "size")]
@@ -34,6 +34,12 @@ pub struct Options {
     record: bool,
 }
 
+/// Some kernels would round another size down, and then not all do the same work.
+fn whole_rounds(size: u64) -> Result<u64> {
+    ensure!(size.is_multiple_of(4096), "it must be a multiple of 4096");
+    Ok(size)
+}
+
 pub fn bench(options: &Options) -> Result<()> {
     let arches = options.arch.map_or(ARCHES.to_vec(), |arch| vec![arch]);
     let [kernels, constructs] = choose(&options.only)?;
@@ -41,10 +47,7 @@ pub fn bench(options: &Options) -> Result<()> {
     let kit = Kit::prepare(&targets)?;
     kit.build_simulator()?;
     let peer = (!options.quick).then(|| Peer::find(&targets)).transpose()?;
-    let tools = Tools {
-        kit: &kit,
-        peer: peer.as_ref(),
-    };
+    let tools = Tools::new(&kit, peer.as_ref());
 
     let recorded = options.quick.then(record::load).transpose()?;
     let rows = for_each(&arches, &kernels, |kernel, arch| {

@@ -80,6 +80,13 @@ impl Peer {
         self.home.join("usr/lib/llvm-19")
     }
 
+    /// Returns the folder of the host's libraries, to which it adds LLVM's static ones.
+    pub fn libraries_with_archives(&self) -> Result<PathBuf> {
+        let _lock = kit::lock()?;
+        self.unpack("archives", &["llvm-19-dev"])?;
+        Ok(self.prefix().join("lib"))
+    }
+
     /// Returns the `LD_LIBRARY_PATH` that the compiler and its programs need.
     pub fn library_path(&self) -> OsString {
         let mut path = self.prefix().join("lib").into_os_string();

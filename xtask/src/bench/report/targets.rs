@@ -122,7 +122,7 @@ fn instructions(row: &Row, rows: &[Row]) -> Judgement {
     at_most(row.ratio(WarpInstructions, Peer, rows), limit)
 }
 
-fn register_limit(row: &Row, rows: &[Row]) -> u64 {
+pub fn register_limit(row: &Row, rows: &[Row]) -> u64 {
     if row.kernel == "nested" && row.arch == Arch::GFX90A.name {
         return 48;
     }

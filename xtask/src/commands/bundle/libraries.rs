@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
@@ -41,17 +41,36 @@ const SYSTEM: [&str; 5] = [
     "librt.so",
 ];
 
+/// Gathers what the programs that Lanework builds need.
 pub fn gather(llvm: &Llvm, lib: &Path) -> Result<()> {
     llvm.require(&[("lib/libLLVMSupport.a", "llvm-22-dev")])?;
-    fs::create_dir_all(lib)?;
-    let omptarget = llvm.path("lib/libomptarget.so").canonicalize()?;
+    gather_openmp(llvm, &llvm.path("lib"), lib)?;
+    gather_dependencies(&llvm.path("lib"), lib)?;
+    for driver in ["libcuda.so", "libhsa-runtime64.so"] {
+        forwarder(llvm, driver, 1, &lib.join("drivers"))?;
+    }
+    Ok(())
+}
+
+fn omptarget_in(folder: &Path) -> Result<PathBuf> {
+    Ok(folder.join("libomptarget.so").canonicalize()?)
+}
+
+/// Gathers the OpenMP libraries of the LLVM release in `from`, with the part of LLVM that they use.
+pub fn gather_openmp(llvm: &Llvm, from: &Path, lib: &Path) -> Result<()> {
+    let omptarget = omptarget_in(from)?;
     let installed = lib.join(omptarget.file_name().context("libomptarget has no name")?);
     files::copy(&omptarget, &installed)?;
-    slim_llvm(llvm, &omptarget, lib)?;
+    slim_llvm(llvm, from, lib)?;
+    files::copy(&from.join("libomp.so.5"), &lib.join("libomp.so.5"))?;
+    forwarder(llvm, "libomp.so", 5, lib)
+}
 
+/// Adds the other libraries that the libomptarget in `from` needs.
+fn gather_dependencies(from: &Path, lib: &Path) -> Result<()> {
     let needed = Command::new("ldd")
         .env("LD_LIBRARY_PATH", lib)
-        .arg(&installed)
+        .arg(omptarget_in(from)?)
         .read()?;
     for line in needed.lines() {
         let Some((name, rest)) = line.trim().split_once(" => ") else {
@@ -64,11 +83,6 @@ pub fn gather(llvm: &Llvm, lib: &Path) -> Result<()> {
         if !SYSTEM.iter().any(|system| name.starts_with(system)) && !lib.join(name).exists() {
             files::copy(path.as_ref(), &lib.join(name))?;
         }
-    }
-    files::copy(&llvm.path("lib/libomp.so.5"), &lib.join("libomp.so.5"))?;
-    forwarder(llvm, "libomp.so", 5, lib)?;
-    for driver in ["libcuda.so", "libhsa-runtime64.so"] {
-        forwarder(llvm, driver, 1, &lib.join("drivers"))?;
     }
     Ok(())
 }
@@ -83,7 +97,8 @@ fn symbols(llvm: &Llvm, flags: &[&str], files: &[impl AsRef<Path>]) -> Result<BT
 }
 
 /// Links a libLLVM with only what libomptarget imports: 4 MiB, where the whole takes 140.
-fn slim_llvm(llvm: &Llvm, omptarget: &Path, lib: &Path) -> Result<()> {
+fn slim_llvm(llvm: &Llvm, from: &Path, lib: &Path) -> Result<()> {
+    let omptarget = omptarget_in(from)?;
     let undefined = symbols(llvm, &["--dynamic", "--undefined-only"], &[omptarget])?;
     let imports = undefined
         .iter()
@@ -92,7 +107,7 @@ fn slim_llvm(llvm: &Llvm, omptarget: &Path, lib: &Path) -> Result<()> {
     let Some(version) = versions.first() else {
         return Ok(());
     };
-    let archives = ARCHIVES.map(|name| llvm.path(&format!("lib/libLLVM{name}.a")));
+    let archives = ARCHIVES.map(|name| from.join(format!("libLLVM{name}.a")));
     let defined = symbols(llvm, &["--defined-only", "--extern-only"], &archives)?;
 
     let mut stubs = include_str!("../../../assets/llvm-stubs.cpp").to_owned();
@@ -142,22 +157,34 @@ fn slim_llvm(llvm: &Llvm, omptarget: &Path, lib: &Path) -> Result<()> {
 ///
 /// libomptarget opens the name without a version, which only a development package provides.
 fn forwarder(llvm: &Llvm, name: &str, version: u32, folder: &Path) -> Result<()> {
+    link_forwarder(llvm, &mut empty_library(llvm), name, version, folder)
+}
+
+fn empty_library(llvm: &Llvm) -> Command {
+    let mut clang = llvm.tool("clang");
+    clang.args(["-shared", "-nostdlib", "-xc", "/dev/null", "-xnone"]);
+    clang
+}
+
+/// Has the command `link` make the library `name`, with a dependency on `name.version`.
+pub fn link_forwarder(
+    llvm: &Llvm,
+    link: &mut Command,
+    name: &str,
+    version: u32,
+    folder: &Path,
+) -> Result<()> {
     fs::create_dir_all(folder)?;
     let scratch = tempfile::tempdir()?;
     let versioned = scratch.path().join("versioned.so");
-    let empty_library = |output: &Path| {
-        let mut clang = llvm.tool("clang");
-        clang
-            .args(["-shared", "-nostdlib", "-xc", "/dev/null", "-xnone", "-o"])
-            .arg(output);
-        clang
-    };
-    empty_library(&versioned)
-        .arg(format!("-Wl,-soname,{name}.{version}"))
+    let soname = format!("-Wl,-soname,{name}.{version}");
+    empty_library(llvm)
+        .args([&soname, "-o"])
+        .arg(&versioned)
         .read()?;
-    empty_library(&folder.join(name))
-        .arg("-Wl,--no-as-needed")
+    link.arg("-Wl,--no-as-needed")
         .arg(versioned)
-        .read()
-        .map(drop)
+        .arg("-o")
+        .arg(folder.join(name));
+    link.read().map(drop)
 }

@@ -1,18 +1,22 @@
 //! `cargo xtask bundle`
 
+mod benchmark;
 mod libraries;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::device::STACK_SIZE;
 use crate::suite::{Build, Program};
 use crate::{Arch, Kit, Target, files, say, target_dir};
 
 const MAX_BYTES: u64 = 40 << 20;
 const RUNNER: &str = include_str!("../../../assets/bundle-run");
+const ENVIRONMENT: &str = include_str!("../../../assets/bundle-environment");
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -30,6 +34,9 @@ pub struct Options {
         hide_default_value = true
     )]
     only: String,
+    /// Leave LLVM 19's runtime out of the benchmark, and do not fetch it
+    #[arg(long)]
+    no_peer: bool,
 }
 
 pub fn bundle(options: &Options) -> Result<()> {
@@ -39,8 +46,9 @@ pub fn bundle(options: &Options) -> Result<()> {
         .unwrap_or_else(|| target_dir().join("bundle"));
     let mut programs = Program::all()?;
     programs.retain(|program| program.name.contains(&options.only));
+    let timed = benchmark::Programs::matching(&options.only, options.arch)?;
     ensure!(
-        !programs.is_empty(),
+        !programs.is_empty() || !timed.is_empty(),
         "no program's name holds `{}`",
         options.only
     );
@@ -50,28 +58,12 @@ pub fn bundle(options: &Options) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let new = scratch.path();
     libraries::gather(&kit.llvm, &new.join("lib"))?;
-    fs::create_dir(new.join("programs"))?;
-    let mut list = String::new();
-    for (index, program) in programs.iter().enumerate() {
-        say!(
-            "[{}/{}] compiling {}",
-            index + 1,
-            programs.len(),
-            program.name
-        );
-        for build in builds(program, options.arch) {
-            let name = format!("{}-{}", program.name, build.name);
-            program.compile(
-                &kit,
-                options.arch,
-                build.flags,
-                &new.join("programs").join(&name),
-            )?;
-            list += &format!("{name}\n");
-        }
+    add_tests(&kit, &programs, options.arch, new)?;
+    let environment = ENVIRONMENT.replace("@STACK_SIZE@", STACK_SIZE);
+    files::write(&new.join("environment"), &environment)?;
+    if !timed.is_empty() {
+        timed.add(&kit, !options.no_peer, new)?;
     }
-    files::write(&new.join("programs.txt"), &list)?;
-    files::write_script(&new.join("run"), RUNNER)?;
 
     let sizes = WalkDir::new(new)
         .into_iter()
@@ -86,28 +78,47 @@ pub fn bundle(options: &Options) -> Result<()> {
         .iter()
         .filter(|program| program.exists())
         .try_for_each(fs::remove_file)?;
+    benchmark::remove(&out)?;
     files::copy_tree(new, &out)?;
     say!(
-        "wrote {} ({} MiB); copy it to the {} machine and start `run` in it",
+        "wrote {} ({} MiB); copy it to the {} machine and start `run`{} in it",
         out.display(),
         bytes.div_ceil(1 << 20),
-        options.arch
+        options.arch,
+        if timed.is_empty() { "" } else { " or `bench`" }
     );
     Ok(())
 }
 
-/// Returns the builds of the tests, but for the one that would not fit.
+/// Adds the conformance programs, and the script that runs them.
+fn add_tests(kit: &Kit, programs: &[Program], arch: Arch, bundle: &Path) -> Result<()> {
+    let folder = bundle.join("programs");
+    fs::create_dir(&folder)?;
+    let lines = programs.par_iter().map(|program| {
+        say!("compiling {}", program.name);
+        let mut lines = String::new();
+        for build in builds(program, arch) {
+            let name = format!("{}-{}", program.name, build.name);
+            program.compile(kit, arch, build.flags, &folder.join(&name))?;
+            lines += &format!("{name}\n");
+        }
+        Ok(lines)
+    });
+    files::write(
+        &bundle.join("programs.txt"),
+        &lines.collect::<Result<String>>()?,
+    )?;
+    files::write_script(&bundle.join("run"), RUNNER)
+}
+
+/// Returns the builds of the tests that fit.
 ///
-/// At `-O0`, LTO keeps the code to call a region of any size, which takes 3 MiB on NVIDIA. So only
-/// a program that is tested both with and without LTO keeps it, and its debug information.
+/// An unoptimized program is several times the size of an optimized one, and with LTO it takes
+/// 3 MiB on NVIDIA. So only programs of several files keep such a build, and on NVIDIA without LTO.
 fn builds(program: &Program, arch: Arch) -> Vec<Build> {
     let mut builds = program.builds(arch);
-    if arch.target == Target::Nvptx && !builds.contains(&Build::DEBUG_NO_LTO) {
+    if program.sources.len() == 1 || arch.target == Target::Nvptx {
         builds.retain(|&build| build != Build::DEBUG);
-        builds.push(Build {
-            name: "O0-no-lto",
-            flags: &["-O0", "-fno-offload-lto"],
-        });
     }
     builds
 }
