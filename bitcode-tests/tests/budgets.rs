@@ -1,0 +1,218 @@
+//! Holds the benchmark's figures to those in `budgets.json`, which also has the peer's.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use bitcode_tests::KIT;
+use rayon::prelude::*;
+use xtask::bench::Measure::*;
+use xtask::bench::report::{page, targets};
+use xtask::bench::resources::Resources;
+use xtask::bench::{ARCHES, Built, Measure, Row, Runtime, Tools, constructs, kernels, record};
+use xtask::suite::Program;
+use xtask::{Arch, root};
+
+const REFRESH: &str = "if that is intended, run `cargo xtask bench --record`";
+
+const BUDGETED: [Measure; 8] = [
+    Registers,
+    SharedBytes,
+    StackBytes,
+    WarpInstructions,
+    BusiestWarp,
+    BusiestWarp1024Teams,
+    Barriers,
+    Atomics,
+];
+
+/// The targets that do not hold, by architecture and first words. Recording cannot give up another.
+const MISSED: &[(&str, &str)] = &[
+    ("sm_90", "Warp instructions: geometric mean"),
+    ("sm_90", "Warp instructions: none"),
+    ("gfx90a", "Warp instructions: geometric mean"),
+    ("gfx90a", "Warp instructions: none"),
+    ("gfx90a", "Registers"),
+];
+
+/// The loop and reduction kernels, whose company must change no kernel.
+const COMPANY: [&str; 4] = ["triad", "dot", "statistics", "row_sums"];
+
+/// The bytes of shared memory that a kernel may gain in company. OpenMPOpt folds the runtime's
+/// state for a whole file, so it keeps the kernel's mode once the file has kernels of two modes.
+const GAINS: &[(&str, u64)] = &[("fork_join", 16)];
+
+/// Lanework's rows, as they are now.
+static MEASURED: LazyLock<Vec<Row>> = LazyLock::new(|| {
+    let (tools, kernels) = (tools(), kernels::all().unwrap());
+    let jobs = kernels
+        .par_iter()
+        .flat_map(|kernel| ARCHES.map(|arch| (kernel, arch)));
+    jobs.flat_map(|(kernel, arch)| {
+        kernels::measure(tools, kernel, arch, kernels::SIZE, &[]).unwrap()
+    })
+    .collect()
+});
+
+fn tools() -> Tools<'static> {
+    Tools::new(&KIT, None)
+}
+
+fn build<'a>(tools: Tools<'a>, program: &Program, arch: Arch) -> Built<'a> {
+    Built::new(tools, program, arch, Runtime::Lanework)
+        .unwrap()
+        .unwrap()
+}
+
+fn assert_none(problems: Vec<String>, advice: &str) {
+    assert!(problems.is_empty(), "{}\n{advice}", problems.join("\n"));
+}
+
+#[test]
+fn no_figure_is_over_its_budget() {
+    let budgets = record::load().unwrap();
+    let mut problems = Vec::new();
+    for row in MEASURED.iter() {
+        let name = format!("{} on {}", row.kernel, row.arch);
+        let Some(budget) = row.beside(Runtime::Lanework, &budgets) else {
+            problems.push(format!("{name} has no budget"));
+            continue;
+        };
+        if row.grid() != budget.grid() {
+            problems.push(format!("{name} has another grid: {:?}", row.grid()));
+        }
+        for measure in BUDGETED {
+            let [now, limit] = [row, budget].map(|row| row.get(measure).unwrap_or(0));
+            if now > limit {
+                problems.push(format!("{name}: {measure} rose from {limit} to {now}"));
+            }
+        }
+    }
+    assert_none(problems, REFRESH);
+}
+
+#[test]
+fn the_recorded_figures_meet_the_targets() {
+    let verdicts = targets::judge(&record::load().unwrap());
+    assert!(verdicts.len() > MISSED.len());
+    let misses = verdicts.iter().filter(|verdict| {
+        let is_known = |&(arch, words)| verdict.arch == arch && verdict.target.starts_with(words);
+        !verdict.holds && !MISSED.iter().any(is_known)
+    });
+    let misses = misses.map(|miss| format!("{}: {}: {}", miss.arch, miss.target, miss.detail));
+    assert_none(misses.collect(), "these targets no longer hold");
+}
+
+#[test]
+fn the_manual_shows_the_recorded_figures() {
+    let manual = fs::read_to_string(page::path()).unwrap();
+    for (name, table) in page::kernel_tables(&record::load().unwrap()) {
+        assert!(
+            manual.contains(&table),
+            "the table of {name} differs; {REFRESH}"
+        );
+    }
+}
+
+/// The budgets are for `-O3`, and most programs are built with `-O2`.
+#[test]
+fn the_limits_on_resources_hold_at_o2() {
+    let recorded = record::load().unwrap();
+    let tools = Tools {
+        level: "-O2",
+        ..tools()
+    };
+    kernels::all().unwrap().par_iter().for_each(|kernel| {
+        let row = Row::new(&kernel.name, Arch::SM_90, Runtime::Lanework);
+        let registers = targets::register_limit(&row, &recorded);
+        let resources = build(tools, kernel, Arch::SM_90).resources().unwrap();
+        let (_, used) = resources.first_key_value().unwrap();
+        assert!(
+            used.registers <= registers && used.shared_bytes <= 1024 && used.stack_bytes == 0,
+            "{}: {used:?}",
+            kernel.name
+        );
+    });
+}
+
+/// Builds the kernels as one file, in which each `main` is named after its kernel.
+fn together(names: &[&str], arch: Arch) -> Vec<Resources> {
+    let benches = root().join("bitcode-tests/benches");
+    let mut text = fs::read_to_string(benches.join("kernel.h")).unwrap();
+    for name in names {
+        let source = fs::read_to_string(benches.join(format!("{name}.c"))).unwrap();
+        text += &source
+            .replace("#include \"kernel.h\"", "")
+            .replace("int main(", &format!("int main_of_{name}("));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("together.c");
+    fs::write(&source, text + "int main(void) {}\n").unwrap();
+    let kernels = build(tools(), &Program::at(&source).unwrap(), arch)
+        .resources()
+        .unwrap();
+    let find = |name| {
+        kernels
+            .iter()
+            .find(|(symbol, _)| symbol.contains(&format!("_of_{name}_l")))
+    };
+    names.iter().map(|name| *find(name).unwrap().1).collect()
+}
+
+#[test]
+fn loops_and_reductions_in_its_file_leave_a_kernel_unchanged() {
+    let (measured, all) = (&*MEASURED, kernels::all().unwrap());
+    let guests = all.iter().map(|kernel| kernel.name.as_str());
+    let guests = guests.filter(|name| !COMPANY.contains(name));
+    // Each file's kernels, and how many of them, from the first, are compared.
+    let mut files = vec![(COMPANY.to_vec(), COMPANY.len())];
+    files.extend(guests.map(|guest| (vec![guest, "dot"], 1)));
+    let jobs = files
+        .par_iter()
+        .flat_map_iter(|file| ARCHES.map(|arch| (file, arch)));
+    let changes = jobs.flat_map_iter(|((names, compared), arch)| {
+        let kernels = names.iter().zip(together(names, arch)).take(*compared);
+        kernels.filter_map(move |(name, used)| {
+            let row = Row::new(name, arch, Runtime::Lanework);
+            let row = row.beside(Runtime::Lanework, measured).unwrap();
+            let alone = [Registers, SharedBytes, StackBytes].map(|m| row.get(m).unwrap());
+            let now = [used.registers, used.shared_bytes, used.stack_bytes];
+            let gain = GAINS
+                .iter()
+                .find(|gain| gain.0 == *name)
+                .map_or(0, |gain| gain.1);
+            let is_same = (0..=gain).any(|gain| now == [alone[0], alone[1] + gain, alone[2]]);
+            (!is_same).then(|| format!("{name} on {arch}: {alone:?} alone, {now:?} in {names:?}"))
+        })
+    });
+    assert_none(
+        changes.collect(),
+        "the figures are registers, shared memory and stack",
+    );
+}
+
+/// `statistics` uses every operation that the native kernels are made of.
+#[test]
+fn a_native_kernel_is_right_on_any_grid() {
+    let kernel = kernels::native(&Program::named("statistics").unwrap()).unwrap();
+    ARCHES.par_iter().for_each(|&arch| {
+        let built = Built::new(tools(), &kernel, arch, Runtime::Native)
+            .unwrap()
+            .unwrap();
+        for (teams, threads) in [(3, 256), (40, 64)] {
+            let launch = built.run(&[8192, teams, threads], &[]).unwrap().unwrap();
+            assert_eq!((launch.teams, launch.threads), (teams, threads));
+        }
+    });
+}
+
+#[test]
+fn a_barrier_costs_one_arrival_for_each_warp() {
+    let all = constructs::all().unwrap();
+    let barrier = all
+        .iter()
+        .find(|program| program.name == "barrier")
+        .unwrap();
+    let row = constructs::measure(tools(), barrier, Arch::SM_90).unwrap();
+    let cost = row.costs[0].1.as_ref().unwrap();
+    assert_eq!((cost.threads, cost.barriers, cost.atomics), (128, 4.0, 0.0));
+}
