@@ -38,7 +38,7 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> 
             .ratio(Measure::WarpInstructions, Runtime::Peer, rows)
     };
     let shares = ours.iter().filter_map(|row| share(row, Runtime::Lanework));
-    let top = shares.fold(1.0, f64::max) * 1.45;
+    let top = shares.fold(1.0, f64::max) * 1.55;
     let title = format!(
         "{}: simulated warp instructions, relative to LLVM 19",
         ours[0].arch
@@ -97,6 +97,7 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> 
     let mut legend = chart.configure_series_labels();
     legend
         .position(SeriesLabelPosition::UpperRight)
+        .background_style(WHITE)
         .label_font((FONT, 15));
     Ok(legend.draw()?)
 }
