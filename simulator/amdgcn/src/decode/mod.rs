@@ -6,6 +6,7 @@
 pub mod control;
 pub mod cross_lane;
 pub mod memory;
+mod packed;
 pub mod scalar;
 pub mod vector;
 

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::NOT_IMPLEMENTED;
 use super::cross_lane::Dpp;
+use super::packed::{flags, mixed, packed};
 use super::scalar::Uniform;
 use crate::Gpu;
 use crate::alu::{Function, Type};
@@ -85,7 +86,7 @@ pub struct Destination {
 }
 
 impl Source {
-    fn new(operand: Operand, format: Type) -> Result<Self> {
+    pub(super) fn new(operand: Operand, format: Type) -> Result<Self> {
         let place = match (operand.atom, format) {
             (_, Type::Mask) => Place::Mask(operand.scalar()?.first),
             (Atom::Vector(span), _) => Place::Vector(sized(span, format)?),
@@ -125,7 +126,7 @@ impl Source {
     }
 }
 
-fn sized(span: Span, format: Type) -> Result<Span> {
+pub(super) fn sized(span: Span, format: Type) -> Result<Span> {
     ensure!(
         u32::from(span.count) == format.width().div_ceil(32),
         "an operand has the wrong size"
@@ -203,7 +204,7 @@ pub fn decode(statement: &mut Statement, gpu: Gpu) -> Result<Bundle> {
 }
 
 /// Starts an operation that has no operands yet.
-fn operation(name: &str, clamp: bool) -> Result<Operation> {
+pub(super) fn operation(name: &str, clamp: bool) -> Result<Operation> {
     let mut function = Function::named(name).context(NOT_IMPLEMENTED)?;
     let gives_float = function.result.is_some_and(Type::is_float);
     if clamp && !gives_float {
@@ -276,7 +277,7 @@ fn plain(name: &str, statement: &mut Statement, gpu: Gpu) -> Result<Operation> {
     Ok(operation)
 }
 
-fn accumulates(name: &str) -> bool {
+pub(super) fn accumulates(name: &str) -> bool {
     ["fmac_", "mac_", "dot2c_", "dot2acc_", "dot4c_", "dot8c_"]
         .iter()
         .any(|stem| name.starts_with(stem))
@@ -338,126 +339,4 @@ fn swap(move_name: &str, statement: &mut Statement, gpu: Gpu) -> Result<Vec<Oper
         plain(move_name, statement, gpu)?,
         plain(move_name, &mut reversed, gpu)?,
     ])
-}
-
-/// One flag for each source, as `op_sel` and its kin give them.
-fn flags(statement: &mut Statement, name: &str, default: bool) -> Result<[bool; 3]> {
-    let list = statement.take_list(name)?.unwrap_or_default();
-    Ok(std::array::from_fn(|index| {
-        list.get(index).map_or(default, |&flag| flag == 1)
-    }))
-}
-
-/// A packed instruction is the ordinary one, done for each half of its destination.
-fn packed(name: &str, statement: &mut Statement) -> Result<Vec<Operation>> {
-    let clamp = statement.take_flag("clamp");
-    let selectors = [
-        flags(statement, "op_sel", false)?,
-        flags(statement, "op_sel_hi", true)?,
-    ];
-    let negations = [
-        flags(statement, "neg_lo", false)?,
-        flags(statement, "neg_hi", false)?,
-    ];
-    let target = statement.next_operand()?;
-    let mut operands = statement
-        .operands
-        .drain(..)
-        .map(Operand::parse)
-        .collect::<Result<Vec<_>>>()?;
-    operands.extend(accumulates(name).then_some(target));
-    let span = target.vector()?;
-
-    let half = |side: usize| {
-        let mut operation = operation(name, clamp)?;
-        // `v_pk_mov_b32` takes one half from each operand, and picks both with `op_sel`.
-        let (selectors, indices) = match name {
-            "mov_b32" => (selectors[0], side..side + 1),
-            _ => (selectors[side], 0..operands.len().min(3)),
-        };
-        let width = operation.function.result.context(NOT_IMPLEMENTED)?.width();
-        let formats = &operation.function.sources;
-        let uniform_width = formats.iter().all(|format| format.width() == width);
-        ensure!(
-            uniform_width && !operation.function.has_flag,
-            NOT_IMPLEMENTED
-        );
-        ensure!(
-            indices.len() == formats.len() && indices.end <= operands.len(),
-            "wrong number of operands"
-        );
-        ensure!(
-            u32::from(span.count) * 16 == width,
-            "an operand has the wrong size"
-        );
-        for (index, &format) in indices.zip(formats) {
-            let source = half_of(operands[index], format, selectors[index])?;
-            operation.sources.push(Source {
-                negate: negations[side][index],
-                ..source
-            });
-        }
-        operation.destination = Some(match width {
-            16 => Destination {
-                span,
-                part: Some((Part::half(side == 1), Rest::Keep)),
-            },
-            _ => Destination {
-                span: Span {
-                    first: span.first + side as u16,
-                    count: 1,
-                },
-                part: None,
-            },
-        });
-        Ok(operation)
-    };
-    (0..2).map(half).collect()
-}
-
-fn half_of(mut operand: Operand, format: Type, high: bool) -> Result<Source> {
-    match &mut operand.atom {
-        _ if format.width() == 16 => operand.high_half = Some(high),
-        Atom::Scalar(span) | Atom::Vector(span) => {
-            ensure!(span.count == 2, "an operand has the wrong size");
-            *span = Span {
-                first: span.first + u16::from(high),
-                count: 1,
-            };
-        }
-        Atom::Integer(value) if high => *value >>= 32,
-        constant if high => *constant = Atom::Integer(0),
-        _ => {}
-    }
-    Source::new(operand, format)
-}
-
-/// A single-precision multiply-add in which `op_sel_hi` marks the operands that are halves.
-fn mixed(name: &str, statement: &mut Statement) -> Result<Operation> {
-    let function = if name == "fma_mix_f32" {
-        "fma_f32"
-    } else {
-        "fma_mix_f16"
-    };
-    let mut operation = operation(function, statement.take_flag("clamp"))?;
-    let part = (name != "fma_mix_f32").then_some((Part::half(name == "fma_mixhi_f16"), Rest::Keep));
-    let span = sized(statement.next_operand()?.vector()?, Type::Float32)?;
-    operation.destination = Some(Destination { span, part });
-    let halves = flags(statement, "op_sel_hi", false)?;
-    for (is_half, high) in halves.into_iter().zip(flags(statement, "op_sel", false)?) {
-        let format = if is_half {
-            Type::Float16
-        } else {
-            Type::Float32
-        };
-        let mut operand = statement.next_operand()?;
-        operand.high_half = is_half.then_some(high || operand.high_half == Some(true));
-        let source = Source::new(operand, format)?;
-        operation.sources.push(Source {
-            format: Type::Float32,
-            widen: is_half,
-            ..source
-        });
-    }
-    Ok(operation)
 }
