@@ -25,6 +25,10 @@ pub fn stop(message: impl Display) -> ! {
     unsafe { libc::_exit(REPORT_STATUS) }
 }
 
+fn is_only_thread() -> bool {
+    std::fs::read_dir("/proc/self/task").is_ok_and(|threads| threads.count() == 1)
+}
+
 pub struct Device {
     options: Options,
     machine: Mutex<Machine>,
@@ -55,18 +59,18 @@ impl Device {
     /// Does a bounded amount of work, and returns whether there was any.
     /// A driver calls this whenever the host polls.
     pub fn advance(&self) -> bool {
+        self.advance_for(false)
+    }
+
+    /// A caller that `waits` submits nothing more itself.
+    fn advance_for(&self, waits: bool) -> bool {
         let mut machine = self.lock();
         let status = machine
             .advance()
             .unwrap_or_else(|report| self.stop_with(report));
         if let Status::Stalled = status {
-            if self
-                .stalled_since
-                .lock()
-                .get_or_insert_with(Instant::now)
-                .elapsed()
-                > PATIENCE
-            {
+            let since = *self.stalled_since.lock().get_or_insert_with(Instant::now);
+            if since.elapsed() > PATIENCE || waits && is_only_thread() {
                 self.stop_with(machine.stall_report());
             }
         } else {
@@ -88,7 +92,7 @@ impl Device {
     /// Advances until `done`, which runs with the device locked.
     pub fn wait(&self, mut done: impl FnMut(&mut Machine) -> bool) {
         while !done(&mut self.lock()) {
-            if !self.advance() {
+            if !self.advance_for(true) {
                 std::thread::sleep(NAP);
             }
         }

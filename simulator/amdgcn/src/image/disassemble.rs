@@ -1,7 +1,7 @@
 //! Runs `llvm-objdump`, which stands in for a decoder of the binary encodings.
 
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -24,24 +24,26 @@ pub fn disassemble(elf: &[u8]) -> Result<String> {
     let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
     let image = folder.path().join("image");
     fs::write(&image, elf).context("cannot write a temporary file")?;
-    let output = start(&image)?
+    // The tool writes a line at a time, which is slower through a pipe.
+    let listing = folder.path().join("listing");
+    let output = start(&image, &listing)?
         .controlled_with_output()
         .time_limit(TIME_LIMIT)
         .terminate_for_timeout()
         .wait()?;
     let output = output.with_context(|| format!("llvm-objdump took more than {TIME_LIMIT:?}"))?;
-    let [listing, errors] =
-        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let errors = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success(),
         "llvm-objdump failed ({}): {}",
         output.status,
         errors.trim()
     );
-    Ok(listing.into_owned())
+    let listing = fs::read(listing).context("cannot read a temporary file")?;
+    Ok(String::from_utf8_lossy(&listing).into_owned())
 }
 
-fn start(image: &Path) -> Result<Child> {
+fn start(image: &Path, listing: &Path) -> Result<Child> {
     let programs = match std::env::var_os(VARIABLE) {
         Some(program) => vec![program],
         None => CANDIDATES.map(OsString::from).to_vec(),
@@ -51,7 +53,7 @@ fn start(image: &Path) -> Result<Child> {
             .args(["--disassemble", "--no-debuginfod"])
             .arg(image)
             .stdin(Stdio::null())
-            .stdout(Stdio::piped())
+            .stdout(File::create(listing).context("cannot write a temporary file")?)
             .stderr(Stdio::piped())
             .spawn();
         match spawned {
