@@ -60,14 +60,21 @@ HELPER u64 mix(u64 hash, u64 value) {
 DOT(dot4, u8)
 DOT(signed_dot4, i8)
 
+// For gfx90a, clang 22.1 drops the sign of a widened integer whose bits it reads as a real.
+#ifdef __gfx90a__
+#define HIDE(word) __asm__("" : "+v"(word))
+#else
+#define HIDE(word)
+#endif
+
 // The bits of a NaN differ between processors, and a conversion out of range is undefined.
-// A bit is flipped because, for gfx90a, clang 22.1 drops the sign of a byte that it reads as a half.
 #define REAL(real, bits)                                                                           \
   HELPER u64 bits_of_##real(real value) {                                                          \
     return value != value ? 1 : __builtin_bit_cast(bits, value);                                   \
   }                                                                                                \
   HELPER real real##_of_bits(bits word) {                                                          \
-    real value = __builtin_bit_cast(real, (bits)(word ^ 1));                                       \
+    HIDE(word);                                                                                    \
+    real value = __builtin_bit_cast(real, word);                                                   \
     return value != value ? 1 : value;                                                             \
   }                                                                                                \
   HELPER real real##_within(real value, f32 low, f32 high) {                                       \
