@@ -15,6 +15,7 @@ mod gpu;
 mod image;
 mod ordering;
 mod registers;
+mod simd;
 mod stack;
 mod syntax;
 

@@ -108,8 +108,7 @@ pub fn extent(mask: u64) -> std::ops::Range<usize> {
 /// The members of a lane mask, if there is no gap between them.
 #[inline]
 pub fn contiguous(mask: u64) -> Option<std::ops::Range<usize>> {
-    let lowest = mask & mask.wrapping_neg();
-    (mask.wrapping_add(lowest) & mask == 0).then(|| extent(mask))
+    Lanes(mask).range()
 }
 
 /// A mask of the lowest `count` bits.

@@ -40,10 +40,13 @@ impl Counters {
     }
 }
 
+/// The unit in which global memory is fetched.
+pub(crate) const SECTOR: u64 = 32;
+
 /// Counts the distinct sectors that accesses of `size` bytes touch.
 #[inline]
 pub(crate) fn sectors(addresses: impl Iterator<Item = u64> + Clone, size: usize) -> u64 {
-    let range = |address: u64| address / 32..(address + size as u64).div_ceil(32);
+    let range = |address: u64| address / SECTOR..(address + size as u64).div_ceil(SECTOR);
     // Lanes usually go upward through memory, and then one pass is enough.
     let (mut count, mut end, mut previous, mut ascending) = (0, 0, 0, true);
     for address in addresses.clone() {

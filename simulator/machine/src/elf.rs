@@ -1,13 +1,11 @@
-//! Loads linked ELF images, and finds source lines in them.
+//! Loads linked ELF images.
 
-use addr2line::gimli;
 use anyhow::{Context, Result, bail, ensure};
 use object::{
-    Object, ObjectSection, ObjectSegment, ObjectSymbol, ObjectSymbolTable, RelocationTarget,
-    SymbolKind,
+    Object, ObjectSegment, ObjectSymbol, ObjectSymbolTable, RelocationTarget, SymbolKind,
 };
 
-use crate::{Frame, Layout, Memory, Variable};
+use crate::{Layout, Memory, Variable};
 
 /// The largest image, with its zero-filled data, that can be loaded.
 pub const MAX_IMAGE_BYTES: u64 = 1 << 30;
@@ -102,34 +100,4 @@ pub fn load(
     }
     memory.write(base, &bytes).map_err(crate::Report::from)?;
     Ok(base)
-}
-
-/// The source frames of the instruction at a virtual address, the innermost inlined function
-/// first. There are none if the image has no usable debug information.
-pub fn source_frames(elf: &[u8], address: u64) -> Vec<Frame> {
-    let find = || -> Result<Vec<Frame>> {
-        let file = object::File::parse(elf)?;
-        let dwarf = gimli::Dwarf::load(|id| {
-            let data = file
-                .section_by_name(id.name())
-                .map_or(Ok(&[][..]), |s| s.data());
-            data.map(|data| gimli::EndianSlice::new(data, gimli::LittleEndian))
-        })?;
-        let context = addr2line::Context::from_dwarf(dwarf)?;
-        let mut found = context.find_frames(address).skip_all_loads()?;
-        let mut frames = Vec::new();
-        while let Some(frame) = found.next()? {
-            frames.push(Frame {
-                function: frame
-                    .function
-                    .and_then(|name| Some(name.raw_name().ok()?.into())),
-                source: frame
-                    .location
-                    .and_then(|at| Some((at.file?.into(), at.line?))),
-                instruction: None,
-            });
-        }
-        Ok(frames)
-    };
-    find().unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use crate::{Arrival, Context, Fault, Frame, Lanes, Layout};
+use crate::{Arrival, Context, Fault, Frame, Lanes, Layout, Variable};
 
 pub const MAX_TEAM_THREADS: u32 = 1024;
 
@@ -22,6 +22,19 @@ pub trait Kernel: Send + Sync {
     /// Where an instruction came from, the innermost inlined function first.
     /// Only reports call this, so it may be slow.
     fn locate(&self, pc: u32) -> Vec<Frame>;
+
+    /// The variable of `call` that holds a stack's byte at `offset`, if the image tells.
+    fn stack_variable(&self, _call: Activation, _offset: u32) -> Option<Variable> {
+        None
+    }
+}
+
+/// A call in progress, with what it takes to find its variables. The pointers are stack offsets.
+#[derive(Clone, Copy, Debug)]
+pub struct Activation {
+    pub pc: u32,
+    pub stack_pointer: u32,
+    pub frame_pointer: u32,
 }
 
 pub struct Launch {

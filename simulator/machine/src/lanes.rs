@@ -1,6 +1,6 @@
 //! Sets of lanes.
 
-use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Range, Sub, SubAssign};
 
 /// A set of lanes in one warp, lane 0 in the lowest bit. Iterating gives them in ascending order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,6 +38,15 @@ impl Lanes {
     #[inline]
     pub fn first(self) -> Option<usize> {
         (self.0 != 0).then(|| self.0.trailing_zeros() as usize)
+    }
+
+    /// The members, if there is no gap between them.
+    #[inline]
+    pub fn range(self) -> Option<Range<usize>> {
+        let end = (u64::BITS - self.0.leading_zeros()) as usize;
+        let lowest = self.0 & self.0.wrapping_neg();
+        (self.0.wrapping_add(lowest) & self.0 == 0)
+            .then(|| (self.0.trailing_zeros() as usize).min(end)..end)
     }
 
     /// The members for which `keep` holds.

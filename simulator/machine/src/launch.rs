@@ -117,6 +117,7 @@ impl Running {
             self.teams
                 .push(Team::start(self.started, &self.common, world));
             self.started += 1;
+            world.teams_until_sweep = world.teams_until_sweep.saturating_sub(1);
         }
     }
 

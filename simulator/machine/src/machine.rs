@@ -5,14 +5,24 @@ use std::sync::{Arc, OnceLock};
 
 use crate::context::World;
 use crate::launch::Running;
+use crate::order::Sweep;
 use crate::progress::Progress;
 use crate::team::Team;
+use crate::trace::Trace;
 use crate::{Counters, Fault, Kind, Launch, Memory, Options, Report};
 
 /// Warp instructions in one call of [`Machine::advance`], roughly.
 const SLICE: u64 = 20_000;
 /// The most teams that a report of spinning lists for each launch.
 const LISTED_TEAMS: usize = 3;
+
+/// The fewest teams that start between two sweeps.
+const TEAMS_PER_SWEEP: usize = 1024;
+/// With much memory in use sweeps are rarer, so that each team pays for this much of their work.
+const SWEEP_WORK_PER_TEAM: usize = 16;
+
+const STILL: &str = "none changes memory";
+const RECURRING: &str = "memory keeps returning to the same contents";
 
 /// A queue whose commands run in order. Different streams run at the same time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,7 +69,8 @@ pub struct Machine {
     running: Vec<(Stream, Running)>,
     streams: u64,
     next_team_serial: u32,
-    stalled: bool,
+    /// Why the machine is stalled, if it is.
+    stalled: Option<&'static str>,
     last_counters: Option<Counters>,
 }
 
@@ -75,12 +86,14 @@ impl Machine {
                 memory,
                 random,
                 progress: Progress::new(),
+                trace: None,
+                teams_until_sweep: TEAMS_PER_SWEEP,
             },
             queues: BTreeMap::new(),
             running: Vec::new(),
             streams: 0,
             next_team_serial: 1,
-            stalled: false,
+            stalled: None,
             last_counters: None,
         }
     }
@@ -132,27 +145,32 @@ impl Machine {
     pub fn advance(&mut self) -> Result<Status, Report> {
         let dispatched = self.dispatch()?;
         if !matches!(dispatched, Status::Idle) {
-            self.stalled = false;
+            self.stalled = None;
             self.world.progress.made();
             return Ok(dispatched);
         }
         if self.running.is_empty() {
             return Ok(Status::Idle);
         }
+        if self.world.teams_until_sweep == 0 {
+            self.sweep();
+        }
         // Counting turns as well bounds the slice whatever the warps do.
         let end = self.clock() + SLICE;
         for _ in 0..SLICE {
-            if self.stalled || self.clock() >= end {
+            if self.stalled.is_some() || self.clock() >= end {
                 break;
             }
             let index = self.world.random.usize(..self.running.len());
             self.running[index].1.run_turn(&mut self.world)?;
-            self.stalled = !self.running[index].1.teams.is_empty() && self.is_spinning()?;
+            if !self.running[index].1.teams.is_empty() {
+                self.stalled = self.spinning()?;
+            }
             if self.retire()? {
                 break;
             }
         }
-        Ok(if self.stalled {
+        Ok(if self.stalled.is_some() {
             Status::Stalled
         } else {
             Status::Advanced
@@ -238,7 +256,20 @@ impl Machine {
         Ok(self.running.len() < before)
     }
 
-    fn is_spinning(&mut self) -> Result<bool, Report> {
+    fn sweep(&mut self) {
+        let (mut sweep, memory) = (Sweep::default(), &mut self.world.memory);
+        let launches = self.running.iter_mut();
+        let mut teams: Vec<_> = launches.flat_map(|(_, launch)| &mut launch.teams).collect();
+        // Shared memory remembers only the accesses of its own team.
+        teams.iter().for_each(|team| sweep.keep(team.serial()));
+        memory.shadows().for_each(|shadow| shadow.mark(&mut sweep));
+        teams.iter_mut().for_each(|team| team.prune(&mut sweep));
+        memory.shadows().for_each(|shadow| shadow.prune(&mut sweep));
+        self.world.teams_until_sweep = TEAMS_PER_SWEEP.max(sweep.work / SWEEP_WORK_PER_TEAM);
+    }
+
+    /// Says why no running warp can ever end, if that is so.
+    fn spinning(&mut self) -> Result<Option<&'static str>, Report> {
         if self.world.progress.polls >= self.world.options.spin_limit
             && self
                 .running
@@ -246,17 +277,18 @@ impl Machine {
                 .flat_map(|(_, launch)| &launch.teams)
                 .all(Team::is_polling)
         {
-            return Ok(true);
+            return Ok(Some(STILL));
         }
         if !self.world.progress.probe_is_due() {
-            return Ok(false);
+            return Ok(None);
         }
+        self.world.trace = Some(Trace::default());
+        let mut cycling = true;
         for (_, launch) in &mut self.running {
-            if !launch.is_cycling(&mut self.world)? {
-                return Ok(false);
-            }
+            cycling = cycling && launch.is_cycling(&mut self.world)?;
         }
-        Ok(true)
+        let trace = self.world.trace.take().filter(|_| cycling);
+        Ok(trace.map(|trace| if trace.has_changes { RECURRING } else { STILL }))
     }
 
     /// Describes a machine that is [`Status::Stalled`].
@@ -279,8 +311,8 @@ impl Machine {
                 places.push((note, Vec::new()));
             }
         }
-        let message =
-            "endless spinning: every running thread loops, and none changes memory".into();
+        let reason = self.stalled.unwrap_or(STILL);
+        let message = format!("endless spinning: every running thread loops, and {reason}");
         Report {
             kind: Kind::Deadlock,
             message,

@@ -8,7 +8,7 @@ use crate::context::{WarpState, World};
 use crate::kernel::coordinates;
 use crate::launch::Common;
 use crate::memory::Region;
-use crate::order::View;
+use crate::order::{Sweep, View};
 use crate::report::thread_list;
 use crate::{Arrival, Context, Fault, Frame, Kind, Lanes, Position, Report, Step, Warp, WarpPlace};
 
@@ -83,6 +83,22 @@ impl Team {
 
     pub fn is_finished(&self) -> bool {
         self.live == 0
+    }
+
+    /// The number by which the race check knows it.
+    pub fn serial(&self) -> u32 {
+        self.exited.team
+    }
+
+    pub fn prune(&mut self, sweep: &mut Sweep) {
+        for member in &mut self.members {
+            member.state.actor.prune(sweep);
+        }
+        let views = self.barriers.values_mut().map(|barrier| &mut barrier.view);
+        views
+            .chain([&mut self.exited])
+            .for_each(|view| sweep.prune(view));
+        self.shared.shadow.prune(sweep);
     }
 
     /// Runs a ready warp for at most `steps` instructions.
@@ -238,19 +254,26 @@ impl Team {
         code.hash_state(&mut hasher).then(|| hasher.finish())
     }
 
-    /// Runs each ready warp on, and returns whether all came back to the state they were in.
+    /// Runs each ready warp on, and returns whether all came back to the state they were in, with
+    /// memory as it was. The world must have a trace.
     pub fn is_cycling(&mut self, launch: &mut Common, world: &mut World) -> Result<bool, Report> {
-        let last_progress = world.progress.last;
+        let last_event = world.progress.last_event;
         'warps: for warp in self.ready.clone() {
             let (pc, fingerprint) = (self.members[warp].state.pc, self.fingerprint(warp));
             let mut hashes = 0;
             for _ in 0..PROBE_STEPS {
                 let barriers = launch.counters.barriers;
                 self.run(warp, 1, launch, world)?;
-                if world.progress.last != last_progress || launch.counters.barriers != barriers {
+                let trace = world.trace.as_ref().expect("a probe is traced");
+                if world.progress.last_event != last_event
+                    || launch.counters.barriers != barriers
+                    || self.members[warp].phase != Phase::Ready
+                    || trace.is_entangled
+                    || trace.is_full()
+                {
                     break;
                 }
-                if self.members[warp].state.pc == pc {
+                if self.members[warp].state.pc == pc && trace.is_restored() {
                     if fingerprint.is_some() && self.fingerprint(warp) == fingerprint {
                         continue 'warps;
                     }

@@ -6,7 +6,8 @@
 //! best of three runs for optimised code.
 
 use anyhow::Result;
-use simulator_tests::{ARCHES, Simulated};
+use simulator_tests::Simulated;
+use xtask::Arch;
 
 const KERNELS: [&str; 5] = ["triad", "dot", "matrix", "math", "divergent"];
 const RUNS: usize = 3;
@@ -42,9 +43,9 @@ fn main() -> Result<()> {
         KERNELS.join(" | ")
     );
     println!("|---{}|", "|---:".repeat(KERNELS.len()));
-    for arch in ARCHES
+    for arch in Arch::SIMULATED
         .into_iter()
-        .filter(|arch| wanted.is_empty() || wanted.iter().any(|name| name == arch))
+        .filter(|arch| wanted.is_empty() || wanted.iter().any(|name| name == arch.name))
     {
         for level in ["-O2", "-O0"] {
             let program = Simulated::build(&["speed.c"], arch, &[level])?;

@@ -6,11 +6,9 @@ use std::process::Command;
 use anyhow::Result;
 use bitcode_tests::{Built, KIT};
 use lanework_machine::Counters;
+use xtask::Arch;
 use xtask::process::Run;
 use xtask::suite::Program;
-
-/// The architectures that the simulator is tested on.
-pub const ARCHES: [&str; 3] = ["sm_90", "gfx90a", "gfx1100"];
 
 pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -21,16 +19,16 @@ pub fn source(name: &str) -> PathBuf {
 /// A program built for one architecture.
 pub struct Simulated {
     pub built: Built,
-    arch: &'static str,
+    pub arch: Arch,
 }
 
 impl Simulated {
-    pub fn build(names: &[&str], arch: &'static str, flags: &[&str]) -> Result<Self> {
+    pub fn build(names: &[&str], arch: Arch, flags: &[&str]) -> Result<Self> {
         let program = Program {
             name: names[0].into(),
             sources: names.iter().map(|name| source(name)).collect(),
         };
-        let built = Built::new(&program, arch.parse().map_err(anyhow::Error::msg)?, flags)?;
+        let built = Built::new(&program, arch, flags)?;
         Ok(Self { built, arch })
     }
 
@@ -38,7 +36,7 @@ impl Simulated {
     pub fn command(&self, options: &[&str]) -> Command {
         let mut command = Command::new(KIT.simulator());
         command
-            .args(["--arch", self.arch])
+            .args(["--arch", self.arch.name])
             .args(options)
             .arg(self.built.path());
         command

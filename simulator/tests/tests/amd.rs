@@ -3,24 +3,23 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use bitcode_tests::{expect_failure, expect_ok};
+use bitcode_tests::{KIT, expect_failure, expect_ok};
 use simulator_tests::Simulated;
+use xtask::Arch;
 use xtask::process::Run;
 
-const ARCHITECTURES: [&str; 2] = ["gfx90a", "gfx1100"];
+const ARCHITECTURES: [Arch; 2] = [Arch::GFX90A, Arch::GFX1100];
 
 struct Cases {
     program: Simulated,
-    arch: &'static str,
 }
 
 impl Cases {
-    fn compile(file: &str, arch: &'static str, flags: &[&str]) -> Result<Self> {
+    fn compile(file: &str, arch: Arch, flags: &[&str]) -> Result<Self> {
         // Locals then stay on the stack, which kernels with no runtime need.
         let flags = &[flags, &["-fopenmp-cuda-mode"]].concat();
         Ok(Self {
             program: Simulated::build(&[&format!("amd/{file}")], arch, flags)?,
-            arch,
         })
     }
 
@@ -43,7 +42,7 @@ impl Cases {
             ensure!(
                 words.iter().all(|word| report.contains(word)),
                 "{case} on {}: expected {words:?} in\n{report}",
-                self.arch
+                self.program.arch
             );
         }
         Ok(())
@@ -76,7 +75,7 @@ fn fences_are_recovered_from_waits_and_invalidations() -> Result<()> {
         // Where a fence compiles to nothing, or to what a wider one does, its lack cannot show.
         let in_one_cache = ["team_no_release", "team_no_acquire", "barrier_no_acquire"];
         let (seen, unseen) = match arch {
-            "gfx90a" => (&["teams_narrow_release"][..], &in_one_cache[..]),
+            Arch::GFX90A => (&["teams_narrow_release"][..], &in_one_cache[..]),
             _ => (&in_one_cache[..], &["teams_narrow_release"][..]),
         };
         cases.fail(seen, &race)?;
@@ -98,10 +97,35 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
         let cases = Cases::compile(
             "machine.c",
             arch,
-            &[&[level, "-g"][..], &scan_by_dpp].concat(),
+            &[&[level, "-g", "-Wl,--save-temps"][..], &scan_by_dpp].concat(),
         )?;
         cases.pass(&["permutes", "dpp", "scan", "clocks", "variable_array"])?;
-        let twins: [(&str, &[&str], &[&str]); 6] = [
+        let twins: [(&str, &[&str], &[&str]); _] = [
+            (
+                "active_choice",
+                &["inactive_choice"],
+                &["uninitialised", "inactive lane"],
+            ),
+            (
+                "warps_apart",
+                &["lanes_apart"],
+                &["divergent barrier", "meet_here", "meet_there"],
+            ),
+            (
+                "written_in_caller",
+                &["unwritten_in_caller"],
+                &["uninitialised", "offset 4 of `lent` (12 bytes)"],
+            ),
+            (
+                "written_in_kernel",
+                &["unwritten_in_kernel"],
+                &["uninitialised", "offset 4 of `own` (16 bytes)"],
+            ),
+            (
+                "written_in_shared",
+                &["unwritten_in_shared"],
+                &["uninitialised", "of shared memory"],
+            ),
             (
                 "active_source",
                 &["inactive_source"],
@@ -115,7 +139,11 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
             (
                 "fresh_frame",
                 &["stale_frame"],
-                &["uninitialised", "machine.c:"],
+                &[
+                    "uninitialised",
+                    "machine.c:",
+                    "offset 4 of `locals` (32 bytes)",
+                ],
             ),
             (
                 "shallow_recursion",
@@ -134,8 +162,32 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
             cases.fail(wrong, words)?;
         }
         cases.fail(&["trap"], &["trap", "thread 40"])?;
+        shared_variables_have_no_place(&cases.program, "tile")?;
     }
     Ok(())
+}
+
+/// Reports cannot name a variable in shared memory. This fails once an image says where one is.
+fn shared_variables_have_no_place(program: &Simulated, name: &str) -> Result<()> {
+    let image = program.built.temporary(".img")?;
+    let read = |tool, option: &str| KIT.llvm.tool(tool).arg(option).arg(&image).read();
+    let entry = read("llvm-dwarfdump", &format!("--name={name}"))?;
+    ensure!(
+        entry.contains("DW_TAG_variable") && !entry.contains("DW_AT_location"),
+        "{entry}"
+    );
+    let symbols = read("llvm-readelf", "--all")?;
+    ensure!(!symbols.contains(name), "{symbols}");
+    Ok(())
+}
+
+#[test]
+fn clang_loses_the_sign_of_an_integer_that_it_reads_as_a_real() -> Result<()> {
+    let faulty = Cases::compile("lost_sign.c", Arch::GFX90A, &[])?;
+    let output = faulty.command("negative", 0).capture()?;
+    ensure!(output.stdout.starts_with(b"wrong at line"), "{output:?}");
+    let way_out = ["-Xoffload-linker", "-mllvm=-amdgpu-sdwa-peephole=0"];
+    Cases::compile("lost_sign.c", Arch::GFX90A, &way_out)?.pass(&["negative"])
 }
 
 #[test]
@@ -150,12 +202,12 @@ fn atomics_on_part_of_a_word_ignore_the_rest() -> Result<()> {
 
 #[test]
 fn kernels_of_two_host_threads_interleave() -> Result<()> {
-    Cases::compile("handshake.c", "gfx90a", &[])?.pass(&[""])
+    Cases::compile("handshake.c", Arch::GFX90A, &[])?.pass(&[""])
 }
 
 #[test]
 fn a_missing_disassembler_is_named_with_its_cure() -> Result<()> {
-    let cases = Cases::compile("handshake.c", "gfx1100", &[])?;
+    let cases = Cases::compile("handshake.c", Arch::GFX1100, &[])?;
     let absent = cases.program.built.path().with_file_name("absent");
     let report = expect_failure(cases.command("", 0).env("LANEWORK_OBJDUMP", absent))?;
     ensure!(
@@ -167,7 +219,7 @@ fn a_missing_disassembler_is_named_with_its_cure() -> Result<()> {
 
 #[test]
 fn the_older_calls_load_a_code_object_too() -> Result<()> {
-    let program = Simulated::build(&["amd/old_loader.c"], "gfx90a", &["-Wl,--save-temps"])?;
+    let program = Simulated::build(&["amd/old_loader.c"], Arch::GFX90A, &["-Wl,--save-temps"])?;
     let mut command = program.command(&[]);
     // The kernel takes one pointer, and ROCm does not round that up.
     assert_eq!(command.arg(program.built.temporary(".img")?).read()?, "8\n");

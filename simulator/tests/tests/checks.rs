@@ -7,8 +7,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use bitcode_tests::expect_ok;
 use lanework_machine::REPORT_STATUS;
 use libtest_mimic::{Arguments, Trial};
-use simulator_tests::{ARCHES, Simulated, source};
+use simulator_tests::{Simulated, source};
 use xtask::process::Run;
+use xtask::{Arch, Target};
 
 const PROGRAMS: [&str; 4] = ["memory", "uninitialised", "races", "waiting"];
 
@@ -105,8 +106,8 @@ fn main() -> Result<()> {
     for name in PROGRAMS {
         let file = format!("checks/{name}.c");
         let cases = cases(&file)?;
-        for arch in ARCHES {
-            let is_nvidia = arch.starts_with("sm_");
+        for arch in Arch::SIMULATED {
+            let is_nvidia = arch.target == Target::Nvptx;
             for (level, seed) in ["-O0", "-O2"].into_iter().zip(first_seed..) {
                 let program = Arc::new(OnceLock::new());
                 for case in cases

@@ -10,7 +10,8 @@ use simulator_tests::Simulated;
 
 /// A cubin with line tables, calls, barriers, shuffles and atomics, and its kernel's name.
 static SAMPLE: LazyLock<(Vec<u8>, String)> = LazyLock::new(|| {
-    let program = Simulated::build(&["many_teams.c"], "sm_90", &["-g"]).expect("it compiles");
+    let program =
+        Simulated::build(&["many_teams.c"], xtask::Arch::SM_90, &["-g"]).expect("it compiles");
     let kernel = program.count(&[], &[]).expect("it runs").1.remove(0).kernel;
     let binary = std::fs::read(program.built.path()).expect("it exists");
     let start = binary

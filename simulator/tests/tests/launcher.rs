@@ -6,11 +6,12 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use bitcode_tests::{KIT, expect_failure};
-use simulator_tests::{ARCHES, Simulated, source};
+use simulator_tests::{Simulated, source};
+use xtask::Arch;
 use xtask::process::Run;
 
 static SCHEDULE: LazyLock<[Simulated; 3]> = LazyLock::new(|| {
-    ARCHES.map(|arch| Simulated::build(&["schedule.c"], arch, &[]).expect("it compiles"))
+    Arch::SIMULATED.map(|arch| Simulated::build(&["schedule.c"], arch, &[]).expect("it compiles"))
 });
 
 fn simulator(arguments: &[&str]) -> Command {
@@ -141,9 +142,13 @@ fn an_ordinary_build_needs_line_tables() -> Result<()> {
     fs::rename(toolkit.join("libexec/ptxas"), toolkit.join("bin/ptxas"))?;
     let toolkit = format!("--cuda-path={}", toolkit.display());
 
-    let plain = Simulated::build(&["schedule.c"], "sm_90", &[&toolkit])?;
+    let plain = Simulated::build(&["schedule.c"], Arch::SM_90, &[&toolkit])?;
     assert_fails_with(&mut plain.command(&[]), "holds no PTX");
-    let with_lines = Simulated::build(&["schedule.c"], "sm_90", &[&toolkit, "-gline-tables-only"])?;
+    let with_lines = Simulated::build(
+        &["schedule.c"],
+        Arch::SM_90,
+        &[&toolkit, "-gline-tables-only"],
+    )?;
     assert_eq!(with_lines.count(&[], &[])?.1.len(), 1);
     Ok(())
 }

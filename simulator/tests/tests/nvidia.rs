@@ -2,12 +2,13 @@
 
 use anyhow::Result;
 use simulator_tests::Simulated;
+use xtask::Arch;
 use xtask::process::Run;
 
 #[test]
 fn the_driver_prints_allocates_links_and_shares_host_memory() -> Result<()> {
     for flags in [&["-O2"][..], &["-O0", "-g", "-fno-offload-lto"]] {
-        let program = Simulated::build(&["driver.cpp", "driver_data.c"], "sm_80", flags)?;
+        let program = Simulated::build(&["driver.cpp", "driver_data.c"], "sm_80".parse()?, flags)?;
         let expected = "host\ndevice 5  2.50 1099511627776 x\nhost again\n8 blocks, 40\n27\n";
         assert_eq!(program.command(&[]).read()?, expected);
     }
@@ -16,7 +17,7 @@ fn the_driver_prints_allocates_links_and_shares_host_memory() -> Result<()> {
 
 #[test]
 fn splitting_warps_exposes_trust_in_lockstep() -> Result<()> {
-    let program = Simulated::build(&["lockstep.c"], "sm_90", &[])?;
+    let program = Simulated::build(&["lockstep.c"], Arch::SM_90, &[])?;
     assert_eq!(program.command(&[]).read()?, "whole\n");
     assert_eq!(program.command(&["--split-warps"]).read()?, "split\n");
     assert_eq!(

@@ -13,6 +13,7 @@ use std::ops::Range;
 use half::f16;
 
 use crate::registers::MAX_LANES;
+use crate::simd;
 
 /// One operand for every lane.
 pub type Column = [u64; MAX_LANES];
@@ -156,13 +157,18 @@ impl Function {
         lane: impl Fn([u64; MAX_SOURCES]) -> R + Send + Sync + 'static,
     ) -> Self {
         let evaluate = move |[a, b, c, d]: &[Column; 4], out: &mut Column, range: Range<usize>| {
-            let mut flags = 0;
-            for index in range.start..range.end.min(MAX_LANES) {
-                let (value, flag) = lane([a[index], b[index], c[index], d[index]]).split();
-                out[index] = value;
-                flags |= u64::from(flag) << index;
-            }
-            flags
+            simd::widest(
+                #[inline(always)]
+                || {
+                    let mut flags = 0;
+                    for index in range.start..range.end.min(MAX_LANES) {
+                        let (value, flag) = lane([a[index], b[index], c[index], d[index]]).split();
+                        out[index] = value;
+                        flags |= u64::from(flag) << index;
+                    }
+                    flags
+                },
+            )
         };
         Self {
             sources: sources.to_vec(),

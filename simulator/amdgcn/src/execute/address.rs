@@ -2,7 +2,7 @@
 
 use lanework_machine::{Context, Fault, Kind, Lanes, Space, is_shared, is_stack};
 
-use super::vector::read_registers;
+use super::operand::read_registers;
 use super::{require_uniform, stack_owner};
 use crate::alu::Column;
 use crate::decode::memory::{Segment, Transfer};

@@ -1,6 +1,6 @@
 //! Executes branches, calls, waits and access to hardware registers.
 
-use lanework_machine::{Arrival, Context, Fault, Kind, Scope, Step};
+use lanework_machine::{Arrival, Context, Fault, Kind, Lanes, Scope, Step};
 
 use super::{State, require_uniform};
 use crate::Gpu;
@@ -8,7 +8,7 @@ use crate::decode::control::{Condition, Control, Field};
 use crate::decode::scalar::Uniform;
 use crate::image::Image;
 use crate::ordering::Reach;
-use crate::registers::{M0, NUMBERED_SCALARS, SCC, STACK_POINTER, Word, low_bits};
+use crate::registers::{M0, NUMBERED_SCALARS, SCC, Word, low_bits};
 use crate::syntax::Span;
 
 /// A function that calls keeps its return address on the stack, which overflows before this.
@@ -17,13 +17,6 @@ const INDEX: Span = Span {
     first: M0,
     count: 1,
 };
-
-pub struct Call {
-    /// The index of the instruction.
-    pub site: usize,
-    /// The offset in each lane's stack from which nothing outlives the call, if that is known.
-    frame: Option<u64>,
-}
 
 impl State {
     pub(super) fn control(
@@ -47,6 +40,7 @@ impl State {
             Control::End => return Ok(Step::Exit),
             Control::Trap => return Err(Fault::new(Kind::Trap, "the kernel stopped itself")),
             Control::Barrier => {
+                self.check_arrival(image, cx)?;
                 self.ordering.settle(Reach::default(), cx);
                 return Ok(Step::Barrier(Arrival {
                     unfenced: true,
@@ -104,6 +98,24 @@ impl State {
         Ok(Step::Next)
     }
 
+    /// `s_barrier` counts a warp whichever lanes are active. If its lanes reach a barrier by
+    /// different paths, it is counted once for each, and the team falls out of step.
+    fn check_arrival(&mut self, image: &Image, cx: &Context) -> Result<(), Fault> {
+        let lanes = Lanes(self.registers.exec());
+        if lanes.is_empty() || cx.options().no_checks {
+            return Ok(());
+        }
+        match self.last_barrier.replace((self.next - 1, lanes)) {
+            Some((site, others)) if (others & lanes).is_empty() => {
+                let message = "the lanes of a warp must reach a barrier together";
+                let note = format!("lanes {:#x} arrived without these", others.0);
+                let frames = image.locate(site).unwrap_or_default();
+                Err(Fault::new(Kind::DivergentBarrier, message).with_note(note, frames))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn holds(
         &self,
         Condition { register, if_zero }: Condition,
@@ -148,32 +160,21 @@ impl State {
         let (site, return_address) = (self.next - 1, image.base.wrapping_add(self.address));
         self.go_to(target.wrapping_sub(image.base), image)?;
         if let Some(link) = link {
-            if self.calls.len() == MAX_CALL_DEPTH {
+            if self.calls.callers.len() == MAX_CALL_DEPTH {
                 return Err(Fault::new(
                     Kind::StackOverflow,
                     format!("calls are nested {MAX_CALL_DEPTH} deep"),
                 ));
             }
-            let pointer = self
-                .registers
-                .scalar(Span {
-                    first: STACK_POINTER,
-                    count: 1,
-                })
-                .bits;
-            let frame = match image.gpu {
-                Gpu::Gfx1100 => Some(pointer),
-                // Here the pointer counts the bytes of all lanes together. clang 22 forgets that for a
-                // variable-length array, which therefore lies beyond the end of its frame.
-                Gpu::Gfx90a => (!self.has_resized_frame).then_some(pointer / 64),
-            };
-            self.calls.push(Call { site, frame });
+            let caller = self.calls.current(site, &self.registers);
+            self.calls.callers.push(caller);
             self.registers
                 .set_scalar(link, Word::defined(return_address));
-        } else if let Some(call) = self.calls.pop_if(|call| call.site + 1 == self.next)
-            && let Some(frame) = call.frame
+        } else if let Some(caller) = self.calls.callers.pop_if(|caller| caller.pc as usize + 1 == self.next)
+            // For gfx90a, clang 22 puts a variable-length array beyond the end of its frame.
+            && !(image.gpu == Gpu::Gfx90a && self.has_resized_frame)
         {
-            self.stack.forget_above(frame);
+            self.stack.forget_above(caller.stack_pointer.into());
         }
         Ok(())
     }

@@ -28,8 +28,14 @@ pub fn execute(
             source,
             lane,
         } => {
-            let lane = lane.map_or(Ok(lanes(exec).next().unwrap_or(0)), chosen)?;
-            registers.set_scalar(destination, registers.row(source).get(lane));
+            let from = lane.map_or(Ok(lanes(exec).next().unwrap_or(0)), chosen)?;
+            let mut word = registers.row(source).get(from);
+            // Compilers keep spilled scalars in fixed lanes, active or not.
+            if matches!(lane, Some(Uniform::Register(_))) && exec >> from & 1 == 0 {
+                word.undefined = u32::MAX.into();
+                lanes(exec).for_each(|lane| cx.note_undefined(lane, INACTIVE_SOURCE));
+            }
+            registers.set_scalar(destination, word);
         }
         Exchange::WriteLane {
             destination,

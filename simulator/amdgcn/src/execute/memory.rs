@@ -4,8 +4,8 @@ use lanework_machine::{Access, Context, Fault, Lanes, Scope};
 
 use super::State;
 use super::address::{self, Targets};
+use super::operand::insert;
 use super::request::{Request, mended, word_of};
-use super::vector::insert;
 use crate::decode::memory::{Action, Segment, Transfer};
 use crate::decode::vector::{Part, Rest};
 use crate::ordering::Reach;
@@ -54,6 +54,8 @@ impl State {
             registers,
             stack,
             ordering,
+            calls,
+            next,
             ..
         } = self;
         if let (Segment::Scalar, Action::Load { destination, .. }) =
@@ -84,6 +86,8 @@ impl State {
                 elsewhere: active - targets.on_stack,
                 window: cx.warp_stack_window(),
                 mends,
+                calls,
+                current: calls.current(*next - 1, registers),
             };
             request.perform(&transfer.action, index, registers, stack, cx)?;
         }
@@ -105,8 +109,12 @@ impl State {
             Action::Load { destination, .. } => {
                 for (register, at) in words(*destination) {
                     let row = self.stack.row(at);
-                    for lane in Lanes(row.doubtful & exec) {
-                        cx.note_undefined_on_stack(lane, at as u32);
+                    if row.doubtful & exec != 0 {
+                        let current = self.calls.current(self.next - 1, &self.registers);
+                        let call = self.calls.holder(at as u32, current);
+                        for lane in Lanes(row.doubtful & exec) {
+                            cx.note_undefined_on_stack(lane, at as u32, call);
+                        }
                     }
                     self.registers.row_mut(register).copy_lanes(row, exec);
                 }

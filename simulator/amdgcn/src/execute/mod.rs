@@ -1,10 +1,13 @@
 //! Runs one warp, an instruction at a time.
 
 mod address;
+mod calls;
 mod control;
 mod cross_lane;
 mod memory;
+mod operand;
 mod request;
+mod run;
 mod scalar;
 mod stack_owner;
 #[cfg(test)]
@@ -43,7 +46,9 @@ struct State {
     has_resized_frame: bool,
     registers: Registers,
     stack: Stack,
-    calls: Vec<control::Call>,
+    calls: calls::Calls,
+    /// The instruction of the last barrier, and the lanes that were active there.
+    last_barrier: Option<(usize, Lanes)>,
     ordering: Ordering,
 }
 
@@ -62,7 +67,8 @@ impl Interpreter {
             has_resized_frame: false,
             registers,
             stack,
-            calls: Vec::new(),
+            calls: calls::Calls::new(image.gpu),
+            last_barrier: None,
             ordering: Ordering::new(shares_cache),
         };
         Self { image, state }
@@ -135,12 +141,8 @@ impl Warp for Interpreter {
     }
 
     fn callers(&self, _lane: usize) -> Vec<u32> {
-        self.state
-            .calls
-            .iter()
-            .rev()
-            .map(|call| call.site as u32)
-            .collect()
+        let callers = self.state.calls.callers.iter();
+        callers.rev().map(|caller| caller.pc).collect()
     }
 }
 

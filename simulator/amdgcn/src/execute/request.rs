@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
-use lanework_machine::{Access, Context, Fault, Lanes, Value};
+use lanework_machine::{Access, Activation, Context, Fault, Lanes, Run, Value};
 
-use super::stack_owner;
-use super::vector::insert;
+use super::calls::Calls;
+use super::operand::insert;
+use super::{run, stack_owner};
 use crate::alu::Column;
 use crate::alu::atomic::Update;
 use crate::alu::integer::sign_extend;
@@ -27,6 +28,9 @@ pub struct Request<'a> {
     pub window: u64,
     /// Whether it may be a step of an atomic operation on part of a word.
     pub mends: bool,
+    pub calls: &'a Calls,
+    /// The call that makes the access.
+    pub current: Activation,
 }
 
 /// An atomic update of one or two bytes is a compare-and-swap loop on the word around them, whose
@@ -102,6 +106,12 @@ impl Request<'_> {
     }
 
     #[inline]
+    fn run(&self) -> Option<Run> {
+        Run::find(self.access, self.elsewhere, self.addresses, 0)
+            .filter(|_| self.on_stack.is_empty())
+    }
+
+    #[inline]
     fn incoming(&self, value: Value) -> Word {
         if self.mends {
             mended(word_of(value))
@@ -149,7 +159,7 @@ impl Request<'_> {
             let offset = self.addresses[lane] as u32;
             let value = stack.read(lane, offset, self.access.size);
             if value.undefined != 0 {
-                cx.note_undefined_on_stack(lane, offset);
+                cx.note_undefined_on_stack(lane, offset, self.calls.holder(offset, self.current));
             }
             deliver(lane, value);
         }
@@ -223,6 +233,16 @@ impl Request<'_> {
         stack: &mut Stack,
         cx: &mut Context,
     ) -> Result<(), Fault> {
+        if let Some(run) = self.run() {
+            let load = match self.access.size {
+                4 => run::load::<1>,
+                8 => run::load::<2>,
+                _ => run::load::<4>,
+            };
+            if load(run, span.first, self.window, registers, cx)? {
+                return Ok(());
+            }
+        }
         if self.access.size == 8 {
             return self.load_words::<2>(registers.rows_mut(span.first), stack, cx);
         }
@@ -260,6 +280,16 @@ impl Request<'_> {
         stack: &mut Stack,
         cx: &mut Context,
     ) -> Result<(), Fault> {
+        if let Some(run) = self.run() {
+            let store = match self.access.size {
+                4 => run::store::<1>,
+                8 => run::store::<2>,
+                _ => run::store::<4>,
+            };
+            if store(run, span.first, self.window, registers, cx)? {
+                return Ok(());
+            }
+        }
         if self.access.size == 8 && self.on_stack.is_empty() {
             let (low, high) = (registers.row(span.first), registers.row(span.first + 1));
             return self.write(

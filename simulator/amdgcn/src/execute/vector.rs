@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use half::f16;
-
-use crate::alu::integer::sign_extend;
-use crate::alu::{Column, MAX_SOURCES, Type, Value, real};
+use super::operand::{Output, modify, permute, read_bits, read_undefined, write, written_lanes};
+use crate::alu::{Column, MAX_SOURCES, Type, real};
 use crate::decode::cross_lane::Dpp;
-use crate::decode::scalar::Uniform;
-use crate::decode::vector::{Bundle, Destination, Operation, Part, Place, Rest, Source};
+use crate::decode::vector::{Bundle, Operation, Place};
 use crate::definedness::trials;
-use crate::registers::{M0, MAX_LANES, Registers, Word, contiguous, extent, lanes, low_bits};
+use crate::registers::{M0, MAX_LANES, Registers, Word, extent, low_bits};
+use crate::simd;
 use crate::syntax::Span;
 
 /// Room for one instruction's operands and results.
@@ -18,14 +16,6 @@ pub struct Workspace {
     operands: [Column; MAX_SOURCES],
     undefined: [Column; MAX_SOURCES],
     outputs: [Output; 2],
-}
-
-struct Output {
-    bits: Column,
-    /// Stale unless `is_doubtful` is set.
-    undefined: Column,
-    is_doubtful: bool,
-    flags: Word,
 }
 
 /// What is added to the numbers of the three sources and the destination.
@@ -51,6 +41,14 @@ impl Workspace {
     }
 
     pub fn execute(&mut self, bundle: &Bundle, registers: &mut Registers) {
+        simd::widest(
+            #[inline(always)]
+            || self.run(bundle, registers),
+        );
+    }
+
+    #[inline(always)]
+    fn run(&mut self, bundle: &Bundle, registers: &mut Registers) {
         let exec = registers.exec();
         if let Some((destination, source)) = bundle.copy
             && !registers.indexing
@@ -93,6 +91,7 @@ impl Workspace {
     }
 
     /// Fills the operands, and returns the set of those that have uninitialised bits.
+    #[inline(always)]
     fn fetch(
         &mut self,
         operation: &Operation,
@@ -168,7 +167,7 @@ impl Workspace {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn copy(destination: u16, source: Place, exec: u64, registers: &mut Registers) {
     match source {
         Place::Vector(span) => registers.copy_row(destination, span.first, exec),
@@ -208,118 +207,6 @@ fn displacements(bundle: &Bundle, registers: &Registers) -> Displacements {
 fn exists(span: Span, displacement: u16, registers: &Registers) -> bool {
     let last = span.first + span.count - 1;
     last / 256 == (span.first - displacement) / 256 && registers.has_row(last)
-}
-
-fn source_lane(dpp: &Dpp, exec: u64, lane: usize) -> Option<usize> {
-    dpp.sources[lane]
-        .map(usize::from)
-        .filter(|source| dpp.fetch_inactive || exec >> source & 1 == 1)
-}
-
-fn written_lanes(dpp: &Dpp, exec: u64) -> u64 {
-    let has_value = |&lane: &usize| dpp.zero_fill || source_lane(dpp, exec, lane).is_some();
-    lanes(exec & dpp.enabled)
-        .filter(has_value)
-        .map(|lane| 1 << lane)
-        .sum()
-}
-
-fn permute(dpp: &Dpp, exec: u64, column: &mut Column) {
-    *column =
-        std::array::from_fn(|lane| source_lane(dpp, exec, lane).map_or(0, |source| column[source]));
-}
-
-#[inline]
-pub fn read_registers(span: Span, registers: &Registers, column: &mut Column, range: Range<usize>) {
-    let column = &mut column[range.clone()];
-    let low = &registers.row(span.first).bits[range.clone()];
-    if span.count == 1 {
-        column
-            .iter_mut()
-            .zip(low)
-            .for_each(|(bits, &low)| *bits = low.into());
-    } else {
-        let halves = low.iter().zip(&registers.row(span.first + 1).bits[range]);
-        for (bits, (&low, &high)) in column.iter_mut().zip(halves) {
-            *bits = u64::from(high) << 32 | u64::from(low);
-        }
-    }
-}
-
-#[inline]
-fn read_bits(place: Place, registers: &Registers, column: &mut Column, range: Range<usize>) {
-    match place {
-        Place::Vector(span) => read_registers(span, registers, column, range),
-        Place::Uniform(uniform) => column[range].fill(uniform.read(registers).bits),
-        Place::Mask(first) => {
-            let mask = registers.scalar(registers.mask_span(first)).bits;
-            range.for_each(|lane| column[lane] = mask >> lane & 1);
-        }
-        Place::Lane => range.for_each(|lane| column[lane] = lane as u64),
-    }
-}
-
-/// Tells whether a lane of `mask` has uninitialised bits, and if so fills `column` with them.
-#[inline]
-fn read_undefined(source: &Source, registers: &Registers, column: &mut Column, mask: u64) -> bool {
-    match source.place {
-        Place::Vector(span) if registers.doubtful(span) & mask != 0 => {
-            *column = std::array::from_fn(|lane| registers.vector(span, lane).undefined);
-        }
-        Place::Uniform(Uniform::Register(span)) if registers.scalar(span).undefined != 0 => {
-            column.fill(registers.scalar(span).undefined);
-        }
-        Place::Mask(first)
-            if registers.scalar(registers.mask_span(first)).undefined & mask != 0 =>
-        {
-            let span = registers.mask_span(first);
-            *column = std::array::from_fn(|lane| registers.scalar(span).undefined >> lane & 1);
-        }
-        _ => return false,
-    }
-    modify(
-        &Source {
-            widen: false,
-            negate: false,
-            absolute: source.absolute && !source.widen,
-            ..*source
-        },
-        column,
-    );
-    if source.widen {
-        column
-            .iter_mut()
-            .filter(|bits| **bits != 0)
-            .for_each(|bits| *bits = u32::MAX.into());
-    }
-    lanes(mask).any(|lane| column[lane] != 0)
-}
-
-#[inline]
-fn modify(source: &Source, column: &mut [u64]) {
-    match source.part {
-        Some(Part { shift, width }) if source.sign_extend => {
-            column
-                .iter_mut()
-                .for_each(|bits| *bits = u64::from(sign_extend(*bits >> shift, width) as u32));
-        }
-        Some(Part { shift, width }) => column
-            .iter_mut()
-            .for_each(|bits| *bits = *bits >> shift & low_bits(width)),
-        None => {}
-    }
-    if source.widen {
-        column
-            .iter_mut()
-            .for_each(|bits| *bits = f16::decode(*bits).to_f32().encode());
-    }
-    if source.absolute || source.negate {
-        let sign = |wanted| u64::from(wanted) << (source.format.width() - 1);
-        let (clear, flip) = (sign(source.absolute), sign(source.negate));
-        column
-            .iter_mut()
-            .for_each(|bits| *bits = *bits & !clear ^ flip);
-    }
 }
 
 // The bits of a denormal mode that let denormals through.
@@ -362,53 +249,4 @@ fn evaluate(
             .for_each(|bits| *bits = real::flush(*bits, format));
     }
     flags
-}
-
-#[inline]
-fn write(destination: Destination, output: &Output, active: u64, registers: &mut Registers) {
-    for index in 0..destination.span.count {
-        let row = registers.row_mut(destination.span.first + index);
-        let shift = 32 * u32::from(index);
-        if destination.part.is_none() && !output.is_doubtful {
-            match contiguous(active) {
-                Some(range) => {
-                    let pairs = row.bits[range.clone()].iter_mut().zip(&output.bits[range]);
-                    pairs.for_each(|(bits, result)| *bits = (result >> shift) as u32);
-                }
-                None => lanes(active)
-                    .for_each(|lane| row.bits[lane] = (output.bits[lane] >> shift) as u32),
-            }
-            row.doubtful &= !active;
-            continue;
-        }
-        for lane in lanes(active) {
-            let undefined = if output.is_doubtful {
-                output.undefined[lane]
-            } else {
-                0
-            };
-            let word = Word {
-                bits: output.bits[lane],
-                undefined,
-            }
-            .map(|bits| bits >> shift);
-            row.set(
-                lane,
-                destination
-                    .part
-                    .map_or(word, |(part, rest)| insert(word, part, rest, row.get(lane))),
-            );
-        }
-    }
-}
-
-/// Puts the low bits of `word` into a part of a register that holds `old`.
-#[inline]
-pub fn insert(word: Word, Part { shift, width }: Part, rest: Rest, old: Word) -> Word {
-    let placed = word.map(|bits| (bits & low_bits(width)) << shift);
-    match rest {
-        Rest::Zero => placed,
-        Rest::Sign => word.map(|bits| (sign_extend(bits, width) as u64) << shift),
-        Rest::Keep => placed.join(old.map(|bits| bits & !(low_bits(width) << shift))),
-    }
 }

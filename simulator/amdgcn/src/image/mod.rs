@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use lanework_machine::elf::{self, Relocation};
-use lanework_machine::{Frame, Kernel, Launch, Layout, Memory, Scope, Warp, WarpPlace};
+use lanework_machine::{
+    Activation, Frame, Kernel, Launch, Layout, Memory, Scope, Variable, Warp, WarpPlace, dwarf,
+};
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, SymbolKind};
@@ -20,6 +22,7 @@ use crate::Gpu;
 use crate::decode::Code;
 use crate::execute::Interpreter;
 use crate::ordering;
+use crate::registers::{FRAME_POINTER, STACK_POINTER};
 use crate::stack::Stack;
 
 /// The most shared memory that a team can have.
@@ -167,9 +170,9 @@ impl Image {
         })
     }
 
-    fn locate(&self, index: usize) -> Option<Vec<Frame>> {
+    pub(crate) fn locate(&self, index: usize) -> Option<Vec<Frame>> {
         let instruction = self.code.instructions.get(index)?;
-        let mut frames = elf::source_frames(&self.elf, instruction.address);
+        let mut frames = dwarf::source_frames(&self.elf, instruction.address);
         // The compiler gives no line to code that it made up, such as a spill.
         for earlier in self.code.instructions[..index]
             .iter()
@@ -179,7 +182,7 @@ impl Image {
             let Some(frame) = frames.first_mut().filter(|frame| frame.source.is_none()) else {
                 break;
             };
-            let neighbour = elf::source_frames(&self.elf, earlier.address)
+            let neighbour = dwarf::source_frames(&self.elf, earlier.address)
                 .into_iter()
                 .next();
             frame.source = neighbour
@@ -204,6 +207,9 @@ impl Image {
 
 /// How many instructions back a report looks for a source line.
 const LINE_REACH: usize = 64;
+
+/// The number that debug information gives to `s0`.
+const DWARF_SGPR0: u16 = 32;
 
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
@@ -291,5 +297,18 @@ impl Kernel for Program {
 
     fn locate(&self, pc: u32) -> Vec<Frame> {
         self.image.locate(pc as usize).unwrap_or_default()
+    }
+
+    fn stack_variable(&self, call: Activation, offset: u32) -> Option<Variable> {
+        let address = self.image.code.instructions.get(call.pc as usize)?.address;
+        dwarf::stack_variable(&self.image.elf, address, offset.into(), |register| {
+            // A kernel's own frame starts the stack.
+            match register.map(|number| number.wrapping_sub(DWARF_SGPR0)) {
+                None => Some(0),
+                Some(STACK_POINTER) => Some(call.stack_pointer.into()),
+                Some(FRAME_POINTER) => Some(call.frame_pointer.into()),
+                Some(_) => None,
+            }
+        })
     }
 }

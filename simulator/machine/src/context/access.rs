@@ -3,7 +3,7 @@
 //! The interpreter checks first, with [`Context::require_defined`], that the addresses are defined.
 
 use super::races::Visit;
-use super::resolve::{Addresses, MAX_LANES, Span};
+use super::resolve::{Addresses, MAX_LANES};
 use super::{Context, Origin};
 use crate::counters::sectors;
 use crate::memory::Storage;
@@ -161,20 +161,30 @@ impl Context<'_> {
                 .map_err(|fault| fault.in_lane(first))?;
             let inside = rest.filter(|lane| span.holds(addresses[lane], access.size));
             rest -= inside;
-            self.count_sectors(span, inside, &addresses, access.size);
             let visit = Visit {
                 access,
                 span,
-                addresses: &addresses,
                 reads: READS,
                 writes: WRITES,
+                consecutive: false,
             };
-            self.order(visit, inside, &|lane, old| {
+            self.order_lanes(visit, inside, &addresses, &|lane, old| {
                 !differ(old, new(lane, old), access.size)
             })?;
 
             let offset = |lane: usize| (addresses[lane] - span.base) as usize;
+            let who = (self.warp.actor.view.team, self.warp.place.warp);
             match &mut span.region(&mut self.world.memory, self.shared).storage {
+                Storage::Device(bytes) if let Some(trace) = &mut self.world.trace => {
+                    for lane in inside {
+                        let old = bytes.read(offset(lane), access.size);
+                        let new = new(lane, old);
+                        trace.note(who, addresses[lane], access.size, READS, [old, new]);
+                        changed |= differ(old, new, access.size);
+                        bytes.write(offset(lane), access.size, new);
+                        deliver(lane, old);
+                    }
+                }
                 Storage::Device(bytes) => with_size!(access.size, |size| for lane in inside {
                     let old = bytes.read(offset(lane), size);
                     if WRITES {
@@ -186,7 +196,10 @@ impl Context<'_> {
                 }),
                 Storage::Host(bytes) => {
                     // The host can end a wait on its own memory at any time.
-                    changed |= WRITES || access.atomicity.is_atomic();
+                    if WRITES || access.atomicity.is_atomic() {
+                        changed = true;
+                        self.world.progress.made();
+                    }
                     for lane in inside {
                         let read = || Value::defined(bytes.read(offset(lane), access.size));
                         let mut old = read();
@@ -210,7 +223,7 @@ impl Context<'_> {
             .into_iter()
             .for_each(|lane| self.note_origin(lane, Origin::Memory(addresses[lane])));
         if changed {
-            self.world.progress.made();
+            self.world.progress.changed_memory();
         } else if READS
             && access.atomicity.is_atomic()
             && let Some(lane) = (lanes - on_stack).first()
@@ -225,10 +238,23 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn count_sectors(&mut self, span: Span, lanes: Lanes, addresses: &Addresses, size: usize) {
-        if span.slot.is_some() {
+    /// Counts and orders accesses at any addresses.
+    fn order_lanes(
+        &mut self,
+        visit: Visit,
+        lanes: Lanes,
+        addresses: &Addresses,
+        keeps: &dyn Fn(usize, Value) -> bool,
+    ) -> Result<(), Fault> {
+        let address = |lane: usize| addresses[lane];
+        // A warp is one actor, so its lanes' accesses to one address are one event.
+        let mut previous = u64::MAX;
+        let lanes =
+            lanes.filter(|lane| std::mem::replace(&mut previous, address(lane)) != address(lane));
+        if visit.span.slot.is_some() {
             self.launch.counters.sectors +=
-                sectors(lanes.into_iter().map(|lane| addresses[lane]), size);
+                sectors(lanes.into_iter().map(address), visit.access.size);
         }
+        self.order(visit, lanes, address, keeps)
     }
 }

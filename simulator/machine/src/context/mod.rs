@@ -3,14 +3,17 @@
 mod access;
 mod races;
 mod resolve;
+mod run;
 
 pub use access::{Access, Space};
+pub use run::Run;
 
 use crate::launch::Common;
 use crate::memory::{Bytes, Region, STACK_WINDOW};
 use crate::order::Actor;
 use crate::progress::{Polls, Progress};
-use crate::{Fault, Kind, Lanes, Memory, Options, Scope, Votes, WarpPlace};
+use crate::trace::Trace;
+use crate::{Activation, Fault, Kind, Lanes, Memory, Options, Scope, Votes, WarpPlace};
 
 /// What all warps of the machine share.
 pub(crate) struct World {
@@ -18,6 +21,10 @@ pub(crate) struct World {
     pub memory: Memory,
     pub random: fastrand::Rng,
     pub progress: Progress,
+    /// Present during a search for recurring states.
+    pub trace: Option<Trace>,
+    /// The teams still to start before the next [`Sweep`](crate::order::Sweep).
+    pub teams_until_sweep: usize,
 }
 
 /// Where a lane last got undefined bits from.
@@ -25,6 +32,8 @@ pub(crate) struct World {
 enum Origin {
     /// A generic address.
     Memory(u64),
+    /// An offset in the lane's stack.
+    Stack(u32, Activation),
     Other(&'static str),
 }
 
@@ -96,10 +105,11 @@ impl Context<'_> {
         (self.warp.pc, self.warp.active) = (pc, active);
     }
 
-    /// Whether memory has stood still for so long that the machine may be spinning.
+    /// Whether the machine may be spinning: memory has long stood still, or a search for recurring
+    /// states is on.
     #[inline]
     pub fn is_quiet(&self) -> bool {
-        self.world.progress.is_quiet()
+        self.world.progress.is_quiet() || self.world.trace.is_some()
     }
 
     #[inline]
@@ -206,12 +216,11 @@ impl Context<'_> {
         self.note_origin(lane, Origin::Other(source));
     }
 
-    /// Records that `lane` got undefined bits from its stack, where the interpreter keeps that.
-    pub fn note_undefined_on_stack(&mut self, lane: usize, offset: u32) {
-        self.note_origin(
-            lane,
-            Origin::Memory(self.stack_window(lane) | u64::from(offset)),
-        );
+    /// Records that `lane` got undefined bits from the frame of `call` in its stack, where the
+    /// interpreter keeps that.
+    #[inline]
+    pub fn note_undefined_on_stack(&mut self, lane: usize, offset: u32, call: Activation) {
+        self.note_origin(lane, Origin::Stack(offset, call));
     }
 
     #[cold]
@@ -239,6 +248,13 @@ impl Context<'_> {
         };
         let source = match origin {
             Origin::Memory(address) => self.describe(address),
+            Origin::Stack(offset, call) => {
+                let stack = self.describe(self.stack_window(lane) | u64::from(offset));
+                match self.launch.kernel.stack_variable(call, offset) {
+                    Some(variable) => format!("{}, at {stack}", variable.describe(offset.into())),
+                    None => stack,
+                }
+            }
             Origin::Other(source) => source.into(),
         };
         let note = format!("the thread last got such a value from {source}");

@@ -2,20 +2,21 @@
 
 use std::sync::Arc;
 
-use super::resolve::{Addresses, Span};
+use super::resolve::Span;
 use super::{Access, Context};
-use crate::order::Record;
+use crate::order::{BLOCK, Record};
 use crate::report::byte_count;
 use crate::{Fault, Kind, Lanes, Value};
 
 /// An instruction's accesses to one span.
 #[derive(Clone, Copy)]
-pub(super) struct Visit<'a> {
+pub(super) struct Visit {
     pub access: Access,
     pub span: Span,
-    pub addresses: &'a Addresses,
     pub reads: bool,
     pub writes: bool,
+    /// Whether the lanes have no gap, and access consecutive aligned elements of 4, 8 or 16 bytes.
+    pub consecutive: bool,
 }
 
 impl Context<'_> {
@@ -25,6 +26,7 @@ impl Context<'_> {
         &mut self,
         visit: Visit,
         lanes: Lanes,
+        address: impl Fn(usize) -> u64,
         keeps: &dyn Fn(usize, Value) -> bool,
     ) -> Result<(), Fault> {
         let Visit {
@@ -32,23 +34,37 @@ impl Context<'_> {
                 size, atomicity, ..
             },
             span,
-            addresses,
             reads,
             writes,
+            consecutive,
         } = visit;
         let region = span.region(&mut self.world.memory, self.shared);
         if self.world.options.no_checks || region.read_only {
             return Ok(());
         }
         let (actor, overlap) = (&mut self.warp.actor, &self.launch.overlap);
-        let offset = |lane: usize| (addresses[lane] - span.base) as usize;
-        // A warp is one actor, so its lanes' accesses to one address are one event.
-        let mut previous = u64::MAX;
-        let lanes = lanes
-            .filter(|lane| std::mem::replace(&mut previous, addresses[lane]) != addresses[lane]);
-
+        let offset = |lane: usize| (address(lane) - span.base) as usize;
         let mut record = Record::new(actor, self.warp.pc, writes, atomicity);
-        for lane in lanes {
+
+        // The first lane of each block that is filled, and the lanes that are in no such block.
+        let (mut blocks, mut singles) = (Lanes::NONE, lanes);
+        if consecutive && let Some(first) = lanes.first() {
+            let (per_block, end) = (BLOCK >> size.ilog2(), first + lanes.len());
+            let mut lane = first + ((offset(first).wrapping_neg() % BLOCK) >> size.ilog2());
+            while lane + per_block <= end {
+                let whole = record.of_block(lane, size);
+                if region
+                    .shadow
+                    .record_block(offset(lane), whole, actor, overlap)
+                {
+                    blocks |= Lanes::only(lane);
+                    singles.0 &= !(Lanes::below(per_block).0 << lane);
+                }
+                lane += per_block;
+            }
+        }
+
+        for lane in singles {
             record.lane = lane as u8;
             if let Err(old) = region
                 .shadow
@@ -56,42 +72,40 @@ impl Context<'_> {
             {
                 let both_unmarked = record.is_unmarked_write() && old.is_unmarked_write();
                 if !(both_unmarked && keeps(lane, region.read(offset(lane), size))) {
-                    return Err(self.race(addresses[lane], size, record, old));
+                    return Err(self.race(address(lane), size, record, old));
                 }
             }
         }
 
-        let Some(scope) = atomicity.scope() else {
+        let (Some(scope), shadow) = (atomicity.scope(), &mut region.shadow) else {
             return Ok(());
         };
         // An unmarked read learns nothing new, unless an atomic write came unordered before it.
-        if reads && (atomicity.is_atomic() || region.shadow.has_atomic_writes) {
+        if reads && (atomicity.is_atomic() || shadow.has_atomic_writes) {
             let mut last = std::ptr::null();
-            for lane in lanes {
-                region
-                    .shadow
-                    .read_messages(offset(lane), size, overlap, |message| {
-                        if std::mem::replace(&mut last, Arc::as_ptr(message))
-                            != Arc::as_ptr(message)
-                        {
-                            actor.receive(message, scope);
-                        }
-                    });
+            for at in lanes.into_iter().map(offset) {
+                shadow.mailbox(at).read(at, size, overlap, |message| {
+                    if std::mem::replace(&mut last, Arc::as_ptr(message)) != Arc::as_ptr(message) {
+                        actor.receive(message, scope);
+                    }
+                });
             }
         }
-        if writes {
-            region.shadow.has_atomic_writes |= atomicity.is_atomic();
-            let message = actor.message(scope);
-            for lane in lanes {
-                match (reads, message) {
-                    (false, _) => region.shadow.replace_message(offset(lane), size, message),
-                    (true, Some(message)) => {
-                        region
-                            .shadow
-                            .extend_message(offset(lane), size, message, overlap)
-                    }
-                    (true, None) => {}
-                }
+        if !writes {
+            return Ok(());
+        }
+        shadow.has_atomic_writes |= atomicity.is_atomic();
+        let message = actor.message(scope);
+        if !reads {
+            for at in blocks.into_iter().map(offset) {
+                shadow.mailbox(at).replace_all(size, message);
+            }
+            for at in singles.into_iter().map(offset) {
+                shadow.mailbox(at).replace(at, size, message);
+            }
+        } else if let Some(message) = message {
+            for at in lanes.into_iter().map(offset) {
+                shadow.mailbox(at).extend(at, size, message, overlap);
             }
         }
         Ok(())

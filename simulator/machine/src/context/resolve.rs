@@ -75,6 +75,22 @@ impl Context<'_> {
 
     /// Finds the span around an access to global or shared memory.
     pub(super) fn span(&self, access: Access, address: u64, writes: bool) -> Result<Span, Fault> {
+        let kind = match self.find_span(access, address, writes) {
+            Some((_, true)) if writes => Kind::ReadOnly,
+            Some((span, _)) => return Ok(span),
+            None => self.world.memory.explain(address).0,
+        };
+        Err(self.bad_access(kind, address, access.size, writes))
+    }
+
+    /// Also tells whether the span is read-only.
+    #[inline]
+    pub(super) fn find_span(
+        &self,
+        access: Access,
+        address: u64,
+        writes: bool,
+    ) -> Option<(Span, bool)> {
         let size = access.size;
         let found = if is_shared(address) {
             Some((SHARED_WINDOW, None, &*self.shared))
@@ -84,8 +100,7 @@ impl Context<'_> {
                 .below(address)
                 .map(|(base, slot)| (base, Some(slot), memory.region(slot)))
         };
-        let mut kind = Kind::ReadOnly;
-        let span = found.and_then(|(base, slot, region)| {
+        found.and_then(|(base, slot, region)| {
             let mut bounds = region.layout.bounds(address - base);
             // A store is never a step of an update, however atomic it may be.
             if (access.atomicity.is_atomic() || access.atomicity != Atomicity::Plain && !writes)
@@ -102,13 +117,7 @@ impl Context<'_> {
             };
             span.holds(address, size)
                 .then_some((span, region.read_only))
-        });
-        match span {
-            Some((span, read_only)) if !(writes && read_only) => return Ok(span),
-            Some(_) => {}
-            None => kind = self.world.memory.explain(address).0,
-        }
-        Err(self.bad_access(kind, address, size, writes))
+        })
     }
 
     #[cold]

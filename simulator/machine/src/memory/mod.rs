@@ -17,6 +17,7 @@ pub(crate) use bytes::{Bytes, HostBytes};
 pub use region::{Layout, Variable};
 pub(crate) use region::{Region, Storage, WORD};
 
+use crate::order::Shadow;
 use crate::{Fault, Kind};
 
 /// The generic address of offset 0 in shared memory. Its low half is zero.
@@ -181,6 +182,11 @@ impl Memory {
         self.regions[slot]
             .as_mut()
             .expect("the index holds live regions")
+    }
+
+    pub(crate) fn shadows(&mut self) -> impl Iterator<Item = &mut Shadow> {
+        let regions = self.regions.iter_mut().flatten();
+        regions.map(|region| &mut region.shadow)
     }
 
     /// Says what is at or near `address`, and what kind of fault a bad access to it is.

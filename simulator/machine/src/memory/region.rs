@@ -17,6 +17,15 @@ pub struct Variable {
     pub size: u64,
 }
 
+impl Variable {
+    /// Names a place by its distance from this variable's start.
+    pub(crate) fn describe(&self, offset: i64) -> String {
+        let (name, size) = (demangle(&self.name), byte_count(self.size as usize));
+        let offset = offset.wrapping_sub(self.offset as i64);
+        format!("offset {offset} of `{name}` ({size})")
+    }
+}
+
 /// The size of a piece of memory, and what is known to be in it.
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
@@ -62,12 +71,7 @@ impl Layout {
         };
         match self.variables.iter().min_by_key(distance) {
             Some(v) if self.complete || self.variables.len() == 1 || distance(&v) == 0 => {
-                let name = demangle(&v.name);
-                let offset = offset.wrapping_sub(v.offset as i64);
-                format!(
-                    "offset {offset} of `{name}` ({}) in {label}",
-                    byte_count(v.size as usize)
-                )
+                format!("{} in {label}", v.describe(offset))
             }
             _ => format!(
                 "offset {offset} of {label} ({})",

@@ -4,13 +4,19 @@
 //! is its [`View`]. Views travel through barriers, and through the [`Message`] that an atomic
 //! write leaves in memory for an atomic read to pick up.
 
+mod mail;
+mod record;
 mod shadow;
+mod sweep;
 mod view;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use shadow::{Record, Shadow};
+use mail::Message;
+pub(crate) use record::Record;
+pub(crate) use shadow::{BLOCK, Shadow};
+pub(crate) use sweep::Sweep;
 pub(crate) use view::View;
 
 use crate::Kernel;
@@ -69,38 +75,6 @@ impl Overlap {
         self.launches
             .iter()
             .find(|launch| launch.serials.contains(&team))
-    }
-}
-
-/// The most teams whose team-scope releases one word remembers.
-const MAX_TEAM_VIEWS: usize = 64;
-
-/// What the writers of an atomic word had released.
-#[derive(Clone, Default)]
-pub(crate) struct Message {
-    /// For any reader.
-    device: Option<View>,
-    /// Each for the readers in its own team.
-    teams: Vec<View>,
-    newest_team: u32,
-}
-
-impl Message {
-    fn merge(&mut self, other: &Self) {
-        self.newest_team = self.newest_team.max(other.newest_team);
-        match (&mut self.device, &other.device) {
-            (Some(known), Some(new)) => known.join(new),
-            (known @ None, new) => known.clone_from(new),
-            (Some(_), None) => {}
-        }
-        for new in &other.teams {
-            match self.teams.iter_mut().find(|known| known.team == new.team) {
-                Some(known) => known.join(new),
-                None => self.teams.push(new.clone()),
-            }
-        }
-        self.teams
-            .drain(..self.teams.len().saturating_sub(MAX_TEAM_VIEWS));
     }
 }
 
@@ -190,6 +164,14 @@ impl Actor {
                 newest_team: team.team,
             })
         }))
+    }
+
+    pub fn prune(&mut self, sweep: &mut Sweep) {
+        let others = self.released.iter_mut().chain(&mut self.pending).flatten();
+        others
+            .chain([&mut self.view])
+            .for_each(|view| sweep.prune(view));
+        self.outgoing = [None, None];
     }
 
     pub fn receive(&mut self, message: &Message, scope: Scope) {

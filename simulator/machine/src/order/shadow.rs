@@ -1,111 +1,51 @@
 //! The recent accesses to each piece of memory.
 //!
-//! Every 8 bytes remember four accesses. Dropping a fifth can hide a race, but never invents one.
+//! Every 8 bytes have a [`History`]. A warp usually reads or writes consecutive elements, so every
+//! [`BLOCK`] has another for the accesses that fill it. Each access is checked against both kinds.
 
-use std::sync::Arc;
-
-use super::{Actor, Atomicity, Message, Overlap, Scope};
-use crate::memory::WORD;
+use super::mail::Mailbox;
+use super::record::{self, History};
+use super::{Actor, Overlap, Record, Sweep};
 
 const GRANULE: usize = 8;
+/// What the narrowest warp covers with a word for each lane.
+pub(crate) const BLOCK: usize = 128;
 /// Shadow is made in pieces for this many bytes, when a kernel first touches them.
-const PAGE: usize = 512;
+const PAGE: usize = 2048;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Record {
-    pub team: u32,
-    pub clock: u32,
-    pub pc: u32,
-    pub warp: u8,
-    /// [`Self::SEVERAL_LANES`] once records have been merged.
-    pub lane: u8,
-    /// Which bytes of the granule it touched. Zero marks a free record.
-    bytes: u8,
-    flags: u8,
+const EMPTY: History = [Record::FREE; _];
+
+/// The highest serial numbers of the teams that have accessed, and written, a place.
+#[derive(Default)]
+struct Newest {
+    any: u32,
+    writer: u32,
 }
 
-const WRITES: u8 = 1;
-const MAY_BE_ATOMIC: u8 = 2;
-const ATOMIC: u8 = 4;
-const BEYOND_TEAM: u8 = 8;
-const ATOMICITY: u8 = MAY_BE_ATOMIC | ATOMIC | BEYOND_TEAM;
-
-impl Record {
-    pub const SEVERAL_LANES: u8 = u8::MAX;
-    const FREE: Self = Self {
-        team: 0,
-        clock: 0,
-        pc: 0,
-        warp: 0,
-        lane: 0,
-        bytes: 0,
-        flags: 0,
-    };
-
+impl Newest {
     #[inline]
-    pub fn new(actor: &Actor, pc: u32, writes: bool, atomicity: Atomicity) -> Self {
-        let flag = |set, flag| if set { flag } else { 0 };
-        let flags = flag(writes, WRITES)
-            | flag(atomicity != Atomicity::Plain, MAY_BE_ATOMIC)
-            | flag(atomicity.is_atomic(), ATOMIC)
-            | flag(atomicity.scope() > Some(Scope::Team), BEYOND_TEAM);
-        let (team, clock, warp) = (actor.view.team, actor.clock(), actor.warp as u8);
-        Self {
-            team,
-            clock,
-            pc,
-            warp,
-            flags,
-            ..Self::FREE
-        }
-    }
-
-    pub fn is_unmarked(&self) -> bool {
-        self.flags & (MAY_BE_ATOMIC | ATOMIC) == MAY_BE_ATOMIC
-    }
-
-    pub fn is_unmarked_write(&self) -> bool {
-        self.is_unmarked() && self.flags & WRITES != 0
-    }
-
-    pub fn verb(&self) -> &'static str {
-        match (
-            self.flags & (ATOMIC | BEYOND_TEAM),
-            self.flags & WRITES != 0,
-        ) {
-            (0 | BEYOND_TEAM, false) => "read",
-            (0 | BEYOND_TEAM, true) => "write",
-            (ATOMIC, false) => "team-scope atomic read",
-            (ATOMIC, true) => "team-scope atomic write",
-            (_, false) => "atomic read",
-            (_, true) => "atomic write",
+    fn note(&mut self, new: Record) {
+        self.any = self.any.max(new.team);
+        if new.writes() {
+            self.writer = self.writer.max(new.team);
         }
     }
 
     #[inline]
-    fn conflicts_with(&self, other: &Self) -> bool {
-        let (either, both) = (self.flags | other.flags, self.flags & other.flags);
-        let atomic = either & ATOMIC != 0 && both & MAY_BE_ATOMIC != 0;
-        let in_scope = self.team == other.team || both & BEYOND_TEAM != 0;
-        either & WRITES != 0 && !(atomic && in_scope)
-    }
-
-    /// Whether all that conflicts with `earlier` also conflicts with this.
-    #[inline]
-    fn covers(&self, earlier: &Self) -> bool {
-        earlier.flags & !self.flags & WRITES == 0 && self.flags & !earlier.flags & ATOMICITY == 0
+    fn may_race(&self, new: Record, overlap: &Overlap) -> bool {
+        (if new.writes() { self.any } else { self.writer }) >= overlap.horizon
     }
 }
 
-type Granule = [Record; 4];
-
-struct Page {
-    granules: [Granule; PAGE / GRANULE],
-    /// The messages left by writes of a word or more, one for each word, and by narrower ones,
-    /// one for each byte. Each list is empty until it is needed.
-    wide: Vec<Option<Arc<Message>>>,
-    narrow: Vec<Option<Arc<Message>>>,
+struct Block {
+    whole: History,
+    newest_whole: Newest,
+    granules: Option<Box<[History; BLOCK / GRANULE]>>,
+    newest_granule: Newest,
+    mailbox: Mailbox,
 }
+
+type Page = [Block; PAGE / BLOCK];
 
 #[derive(Default)]
 pub(crate) struct Shadow {
@@ -115,23 +55,31 @@ pub(crate) struct Shadow {
 
 impl Shadow {
     #[inline]
-    fn page(&mut self, offset: usize) -> &mut Page {
+    fn block(&mut self, offset: usize) -> &mut Block {
         #[cold]
         fn empty() -> Box<Page> {
-            Box::new(Page {
-                granules: [[Record::FREE; _]; _],
-                wide: Vec::new(),
-                narrow: Vec::new(),
-            })
+            Box::new(std::array::from_fn(|_| Block {
+                whole: EMPTY,
+                newest_whole: Newest::default(),
+                granules: None,
+                newest_granule: Newest::default(),
+                mailbox: Mailbox::default(),
+            }))
         }
         let index = offset / PAGE;
         if index >= self.pages.len() {
             self.pages.resize_with(index + 1, || None);
         }
-        self.pages[index].get_or_insert_with(empty)
+        &mut self.pages[index].get_or_insert_with(empty)[offset % PAGE / BLOCK]
     }
 
-    /// Remembers an access, or returns the earlier one that it races with.
+    /// The messages of the block that holds `offset`.
+    #[inline]
+    pub fn mailbox(&mut self, offset: usize) -> &mut Mailbox {
+        &mut self.block(offset).mailbox
+    }
+
+    /// Remembers one lane's access, or returns the earlier one that it races with.
     #[inline(always)]
     pub fn record(
         &mut self,
@@ -141,143 +89,127 @@ impl Shadow {
         actor: &Actor,
         overlap: &Overlap,
     ) -> Result<(), Record> {
+        #[cold]
+        fn empty() -> Box<[History; BLOCK / GRANULE]> {
+            Box::new([EMPTY; _])
+        }
         let end = offset + size;
         while offset < end {
             let count = (end - offset).min(GRANULE - offset % GRANULE);
             new.bytes = (((1u32 << count) - 1) << (offset % GRANULE)) as u8;
-            insert(
-                &mut self.page(offset).granules[offset % PAGE / GRANULE],
-                new,
-                actor,
-                overlap,
-            )?;
+            let (block, at) = (self.block(offset), offset % BLOCK);
+            if block.newest_whole.may_race(new, overlap) {
+                record::check(&block.whole, new, actor, overlap).map_err(|old| old.at(at))?;
+            }
+            block.newest_granule.note(new);
+            let history = &mut block.granules.get_or_insert_with(empty)[at / GRANULE];
+            record::insert(history, new, actor, overlap)?;
             offset += count;
         }
         Ok(())
     }
 
-    /// Passes on the messages that a read picks up, but not those of launches that have finished.
+    /// Remembers an access to the whole block at `offset`, unless some part of it races.
+    /// [`Self::record`] then tells which.
     #[inline]
-    pub fn read_messages(
+    pub fn record_block(
         &mut self,
         offset: usize,
-        size: usize,
+        new: Record,
+        actor: &Actor,
         overlap: &Overlap,
-        receive: impl FnMut(&Arc<Message>),
-    ) {
-        let (page, at) = (self.page(offset), offset % PAGE);
-        let narrow = page.narrow.get(at..PAGE.min(at + size)).unwrap_or_default();
-        let all = page.wide.get(at / WORD).into_iter().chain(narrow).flatten();
-        all.filter(|message| message.newest_team >= overlap.horizon)
-            .for_each(receive);
-    }
-
-    #[inline]
-    fn message(&mut self, offset: usize, size: usize) -> &mut Option<Arc<Message>> {
-        let page = self.page(offset);
-        let (messages, stride) = if size < WORD {
-            (&mut page.narrow, 1)
-        } else {
-            (&mut page.wide, WORD)
-        };
-        if messages.is_empty() {
-            messages.resize(PAGE / stride, None);
-        }
-        &mut messages[offset % PAGE / stride]
-    }
-
-    /// A store starts afresh: its readers synchronise with no earlier writer.
-    #[inline]
-    pub fn replace_message(&mut self, offset: usize, size: usize, message: Option<&Arc<Message>>) {
-        let known = self.message(offset, size);
-        if known.as_ref().map(Arc::as_ptr) != message.map(Arc::as_ptr) {
-            *known = message.cloned();
-        }
-    }
-
-    /// A read-modify-write passes on what earlier writers released.
-    pub fn extend_message(
-        &mut self,
-        offset: usize,
-        size: usize,
-        message: &Arc<Message>,
-        overlap: &Overlap,
-    ) {
-        match self.message(offset, size) {
-            Some(known) if Arc::ptr_eq(known, message) => {}
-            Some(known) if known.newest_team >= overlap.horizon => {
-                Arc::make_mut(known).merge(message)
+    ) -> bool {
+        let block = self.block(offset);
+        if block.newest_granule.may_race(new, overlap)
+            && let Some(granules) = &mut block.granules
+        {
+            let mut left = Newest::default();
+            for history in granules.iter_mut() {
+                if record::supersede(history, new, actor, overlap).is_err() {
+                    return false;
+                }
+                let kept = history.iter().filter(|old| old.bytes != 0);
+                kept.for_each(|&old| left.note(old));
             }
-            stale => *stale = Some(message.clone()),
+            if left.any == 0 {
+                block.granules = None;
+            }
+            block.newest_granule = left;
         }
+        block.newest_whole.note(new);
+        record::insert(&mut block.whole, new, actor, overlap).is_ok()
+    }
+
+    fn blocks(&mut self) -> impl Iterator<Item = &mut Block> {
+        self.pages.iter_mut().flatten().flat_map(|page| &mut **page)
+    }
+
+    /// Tells `sweep` of the teams whose accesses are remembered.
+    pub fn mark(&mut self, sweep: &mut Sweep) {
+        sweep.work += self.pages.len();
+        for block in self.blocks() {
+            let granules = block.granules.iter().flat_map(|all| &**all);
+            for history in granules.chain([&block.whole]) {
+                sweep.work += 1;
+                let kept = history.iter().filter(|old| old.bytes != 0);
+                kept.for_each(|old| sweep.keep(old.team));
+            }
+        }
+    }
+
+    pub fn prune(&mut self, sweep: &mut Sweep) {
+        self.blocks().for_each(|block| block.mailbox.prune(sweep));
     }
 }
 
-#[inline(always)]
-fn insert(
-    granule: &mut Granule,
-    new: Record,
-    actor: &Actor,
-    overlap: &Overlap,
-) -> Result<(), Record> {
-    let mut free = None;
-    for (index, old) in granule.iter_mut().enumerate() {
-        if old.team < overlap.horizon {
-            old.bytes = 0;
-        } else if old.bytes & new.bytes != 0 {
-            let conflicts = old.conflicts_with(&new);
-            // Looking up another team's clock is slow, and only a conflict is worth it.
-            let ordered = (conflicts || old.team == new.team)
-                && (actor.view.clock(old.team, old.warp.into()) >= old.clock
-                    || old.team != new.team && overlap.find(old.team).is_none());
-            if ordered && new.covers(old) {
-                old.bytes &= !new.bytes;
-            } else if !ordered && conflicts {
-                return Err(*old);
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::Atomicity;
+    use crate::order::View;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+        /// So few accesses are never forgotten, so the first race must be the model's.
+        #[test]
+        fn blocks_and_granules_find_the_same_races(
+            steps in prop::collection::vec((0..3usize, any::<[bool; 3]>(), 0..2usize, 0..3usize), 1..=5),
+        ) {
+            let overlap = Overlap { launches: Vec::new(), horizon: 1 };
+            let mut actors: Vec<_> = (0..3).map(|warp| Actor::new(1, warp)).collect();
+            let mut shadow = Shadow::default();
+            let mut since_barrier: Vec<(usize, bool, bool, (usize, usize))> = Vec::new();
+            for (warp, [writes, whole, barrier], block, lane) in steps {
+                if barrier {
+                    let mut view = View::new(1);
+                    actors.iter_mut().for_each(|actor| actor.release_into(&mut view));
+                    actors.iter_mut().for_each(|actor| actor.view.join(&view));
+                    since_barrier.clear();
+                }
+                let (actor, start) = (&actors[warp], block * BLOCK);
+                let mut new = Record::new(actor, 0, writes, Atomicity::Plain);
+                let expected = since_barrier.iter().any(|&(other, wrote, filled, place)| {
+                    let meets = place == (block, lane) || place.0 == block && (whole || filled);
+                    other != warp && (writes || wrote) && meets
+                });
+                let races = if whole {
+                    !shadow.record_block(start, new.of_block(0, 4), actor, &overlap)
+                } else {
+                    new.lane = lane as u8;
+                    let old = shadow.record(start + 4 * lane, 4, new, actor, &overlap).err();
+                    prop_assert!(old.is_none_or(|old| old.lane == new.lane));
+                    old.is_some()
+                };
+                prop_assert_eq!(races, expected);
+                if races {
+                    break;
+                }
+                since_barrier.push((warp, writes, whole, (block, lane)));
             }
         }
-        if old.bytes == 0 {
-            free = Some(index);
-        }
     }
-    match free {
-        Some(index) => granule[index] = new,
-        None => make_room(granule, new),
-    }
-    Ok(())
-}
-
-#[inline]
-fn make_room(granule: &mut Granule, new: Record) {
-    let origin = |record: &Record| {
-        (
-            record.team,
-            record.warp,
-            record.clock,
-            record.pc,
-            record.flags,
-        )
-    };
-    if new.bytes != u8::MAX
-        && let Some(twin) = granule.iter_mut().find(|old| origin(old) == origin(&new))
-    {
-        twin.bytes |= new.bytes;
-        twin.lane = Record::SEVERAL_LANES;
-        return;
-    }
-    // A plain write races with the most, so it stays longest, and a busy word should not crowd
-    // out its neighbour. Starting from a place that depends on the warp keeps the readers varied.
-    let worth = |old: &Record| match old.flags & (WRITES | ATOMIC) {
-        WRITES => 4,
-        flags => 2 * u8::from(old.bytes & !new.bytes != 0) + (flags & WRITES),
-    };
-    let start = new.team as usize + usize::from(new.warp);
-    let mut victim = start % granule.len();
-    if worth(&granule[victim]) > 0 {
-        let order = (start..start + granule.len()).map(|index| index % granule.len());
-        victim = order
-            .min_by_key(|&index| worth(&granule[index]))
-            .unwrap_or(victim);
-    }
-    granule[victim] = new;
 }

@@ -4,6 +4,7 @@
 //! quadratic, so the clocks of other teams sit in an immutable radix tree whose versions share
 //! their unchanged branches.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::MAX_TEAM_THREADS;
@@ -14,7 +15,7 @@ const LEVELS: u32 = u32::BITS / DIGIT_BITS;
 
 type Tree = Option<Arc<Node>>;
 
-enum Node {
+pub(super) enum Node {
     Branch([Tree; 1 << DIGIT_BITS]),
     /// The clocks of one team's warps.
     Leaf([u32; MAX_WARPS]),
@@ -83,6 +84,31 @@ fn union(a: &Tree, b: &Tree) -> Tree {
     }
 }
 
+/// For each node that has been pruned, itself and the result.
+pub(super) type Pruned = HashMap<*const Node, [Tree; 2]>;
+
+/// Drops the teams that `keep` refuses. `prefix` holds the digits that lead to `tree`.
+fn prune(tree: &Tree, prefix: u32, keep: &dyn Fn(u32) -> bool, done: &mut Pruned) -> Tree {
+    let node = tree.as_ref()?;
+    let Node::Branch(old) = &**node else {
+        return tree.clone().filter(|_| keep(prefix));
+    };
+    if let Some([_, result]) = done.get(&Arc::as_ptr(node)) {
+        return result.clone();
+    }
+    let new: [Tree; _] =
+        std::array::from_fn(|i| prune(&old[i], prefix << DIGIT_BITS | i as u32, keep, done));
+    let result = if new.iter().zip(old).all(|(p, q)| same(p, q)) {
+        tree.clone()
+    } else {
+        new.iter()
+            .any(Option::is_some)
+            .then(|| Arc::new(Node::Branch(new)))
+    };
+    done.insert(Arc::as_ptr(node), [tree.clone(), result.clone()]);
+    result
+}
+
 /// For each warp, the latest clock whose accesses are known to have happened.
 #[derive(Clone)]
 pub(crate) struct View {
@@ -108,6 +134,15 @@ impl View {
         } else {
             find(&self.others, team).map_or(0, |clocks| clocks[warp])
         }
+    }
+
+    pub(super) fn knows_other_teams(&self) -> bool {
+        self.others.is_some()
+    }
+
+    /// Forgets the other teams that `keep` refuses.
+    pub(super) fn retain(&mut self, keep: &dyn Fn(u32) -> bool, done: &mut Pruned) {
+        self.others = prune(&self.others, 0, keep, done);
     }
 
     pub fn join(&mut self, other: &Self) {
@@ -154,6 +189,16 @@ mod tests {
             for (view, clocks) in views.iter().zip(dense) {
                 for (actor, clock) in clocks.into_iter().enumerate() {
                     prop_assert_eq!(view.clock(TEAMS[actor / 2], actor % 2), clock);
+                }
+            }
+
+            let (keep, mut done) = (|team| team % 2 == 1, Pruned::new());
+            for (view, clocks) in views.iter_mut().zip(dense) {
+                view.retain(&keep, &mut done);
+                for (actor, clock) in clocks.into_iter().enumerate() {
+                    let team = TEAMS[actor / 2];
+                    let expected = if keep(team) || team == view.team { clock } else { 0 };
+                    prop_assert_eq!(view.clock(team, actor % 2), expected);
                 }
             }
         }

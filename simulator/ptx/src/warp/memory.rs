@@ -1,7 +1,7 @@
 //! Memory instructions, between registers and the machine.
 
 use lanework_machine::undefined::{self, Word};
-use lanework_machine::{Atomicity, Context, Fault, Lanes, Space, Value, is_shared};
+use lanework_machine::{Atomicity, Context, Fault, Lanes, Run, Space, Value, is_shared};
 
 use super::deciding;
 use super::registers::Frame;
@@ -12,6 +12,38 @@ use crate::types::{Type, mask};
 fn addresses(address: Address, bases: &Row) -> impl Fn(usize) -> u64 {
     let mask = mask(address.bits);
     move |lane| bases[lane].wrapping_add(address.offset) & mask
+}
+
+/// Recognises the usual access, of a whole register to or from consecutive elements.
+#[inline]
+fn run(transfer: &Transfer, lanes: Lanes, bases: &Row) -> Option<Run> {
+    let Address { offset, bits, .. } = transfer.address;
+    let first = bases[lanes.first()?].wrapping_add(offset);
+    // Narrow addresses wrap around.
+    let offset = offset.wrapping_sub(first & !mask(bits));
+    Run::find(transfer.access, lanes, bases, offset).filter(|_| {
+        transfer.access.size <= 8 && usize::from(transfer.ty.bits) == 8 * transfer.access.size
+    })
+}
+
+#[inline]
+fn read_elements<const N: usize>(data: &[u8], run: &Run, ty: Type) -> Row {
+    let value = |element: &[u8; N]| {
+        let mut bytes = [0; 8];
+        bytes[..N].copy_from_slice(element);
+        ty.extend(u64::from_le_bytes(bytes))
+    };
+    let elements = data.as_chunks().0;
+    let mut row = [value(&elements[0]); WARP_SIZE];
+    let pairs = row[run.lanes()].iter_mut().zip(elements);
+    pairs.for_each(|(bits, element)| *bits = value(element));
+    row
+}
+
+#[inline]
+fn store_elements<const N: usize>(run: Run, row: &Row, cx: &mut Context) -> Result<bool, Fault> {
+    let elements: [[u8; N]; _] = row.map(|bits| std::array::from_fn(|i| bits.to_le_bytes()[i]));
+    cx.store_run(run, elements[run.lanes()].as_flattened())
 }
 
 /// Runs an access between the release and the acquire that its ordering asks for.
@@ -84,7 +116,17 @@ pub fn load(
             })?;
             continue;
         };
-        // The usual case, one defined value for each lane, is written as a whole row.
+        if let Some(run) = run(transfer, lanes, &bases)
+            && let Some(data) = cx.load_run(run)?
+        {
+            let row = match transfer.access.size {
+                4 => read_elements::<4>(data, &run, ty),
+                _ => read_elements::<8>(data, &run, ty),
+            };
+            frame.write(target, lanes, &row);
+            continue;
+        }
+        // One defined value for each lane is written as a whole row.
         let (mut bits, mut undefined, mut tainted) = ([0; WARP_SIZE], [0; WARP_SIZE], Lanes::NONE);
         let deliver = |lane: usize, value: Value| {
             bits[lane] = ty.extend(value.bits as u64);
@@ -118,13 +160,19 @@ pub fn store(
     cx: &mut Context,
 ) -> Result<(), Fault> {
     for (transfer, sources) in pieces {
-        let address = addresses(
-            transfer.address,
-            deciding(frame, transfer.address.base, lanes, "an address", cx)?,
-        );
+        let bases = deciding(frame, transfer.address.base, lanes, "an address", cx)?;
+        let address = addresses(transfer.address, bases);
         ordered(transfer, cx, |cx| match sources[..] {
             [source] if (frame.undefined(source) & lanes).is_empty() => {
                 let row = frame.row(source);
+                let stored = match run(transfer, lanes, bases) {
+                    Some(run) if transfer.access.size == 4 => store_elements::<4>(run, row, cx)?,
+                    Some(run) => store_elements::<8>(run, row, cx)?,
+                    None => false,
+                };
+                if stored {
+                    return Ok(());
+                }
                 cx.store(transfer.access, lanes, address, |lane| {
                     Value::defined(row[lane])
                 })

@@ -18,7 +18,28 @@
   CASE(name, 1, 64,                                                                                \
        if (lane < end) EXPECT(__builtin_amdgcn_ds_bpermute(4 * (lane ^ 1), lane) == (lane ^ 1));)
 
+// The lanes below `end` read one lane, whose number is not a constant.
+#define FROM_CHOSEN(name, end)                                                                     \
+  CASE(name, 1, 64, if (lane < end) EXPECT(__builtin_amdgcn_readlane(lane, 7 + data[0]) == 7);)
+
+// The threads below `split` reach a barrier by one instruction, and the others by another.
+#define MEET(name, split)                                                                          \
+  CASE(name, 1, 128, if (thread < split) meet_here(); else meet_there();)
+
 #pragma omp begin declare target
+ON_DEVICE(static volatile SHARED int tile[4];)
+
+__attribute__((noinline)) void meet_here(void) { ON_DEVICE(__builtin_amdgcn_s_barrier();) }
+__attribute__((noinline)) void meet_there(void) { ON_DEVICE(__builtin_amdgcn_s_barrier();) }
+
+__attribute__((noinline)) int third(volatile short *items) { return items[2]; }
+
+__attribute__((noinline)) int lend(int index) {
+  volatile short lent[3][2];
+  lent[index][0] = 1;
+  return third(lent[0]);
+}
+
 __attribute__((noinline)) int frame(int writes) {
   volatile int locals[8];
   if (writes)
@@ -63,6 +84,16 @@ int main(int count, char **arguments) {
 
   FROM_PARTNER(active_source, 8)
   FROM_PARTNER(inactive_source, 7)
+  FROM_CHOSEN(active_choice, 8)
+  FROM_CHOSEN(inactive_choice, 7)
+  MEET(warps_apart, 64)
+  MEET(lanes_apart, 5)
+  CASE(written_in_caller, 1, 64, EXPECT(lend(1 + data[0]) == 1);)
+  CASE(unwritten_in_caller, 1, 64, EXPECT(lend(data[0]) == 1);)
+  CASE(written_in_kernel, 1, 64, volatile int own[4]; own[1 + data[0]] = 1; EXPECT(own[1] == 1);)
+  CASE(unwritten_in_kernel, 1, 64, volatile int own[4]; own[data[0]] = 1; EXPECT(own[1] == 1);)
+  CASE(written_in_shared, 1, 1, tile[1 + data[0]] = 1; EXPECT(tile[1] == 1);)
+  CASE(unwritten_in_shared, 1, 1, tile[data[0]] = 1; EXPECT(tile[1] == 1);)
   FOLLOW(own_stack, thread)
   FOLLOW(stack_of_next_lane, thread ^ 1)
   FOLLOW(stack_of_other_warp, thread % 64)

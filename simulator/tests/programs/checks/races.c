@@ -181,3 +181,37 @@ CASE(two_streams) {
   omp_target_memcpy(got, shared, sizeof got, 0, 0, omp_get_initial_device(), 0);
   return got[0] == 1 && got[1] == 2;
 }
+
+// A warp's access to consecutive elements is remembered as one, but a report names the lane.
+CASE(one_of_many) {
+  long items[THREADS], got = 0;
+#pragma omp target parallel num_threads(THREADS) map(from : items) map(got)
+  {
+    int id = omp_get_thread_num();
+    items[id] = id;
+    if (!bug) {
+#pragma omp barrier
+    }
+    if (id == 3)
+      got = items[101]; // BUG one_of_many: data race; offset 808 of `items`; thread 101; thread 3
+  }
+  return got == 101;
+}
+
+// The clocks of most teams that have ended are dropped, but not of one whose write is remembered.
+CASE(long_ago) {
+  enum { TEAMS = 2500 };
+  int early = 0, done = 0, got = 0;
+#pragma omp target teams num_teams(TEAMS) thread_limit(1) map(early, done, got)
+  {
+    if (omp_get_team_num() == 0)
+      early = 7;
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    if (__atomic_fetch_add(&done, 1, __ATOMIC_RELAXED) == TEAMS - 1) {
+      if (!bug)
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+      got = early; // BUG long_ago: data race; `early`; team 0,
+    }
+  }
+  return got == 7;
+}

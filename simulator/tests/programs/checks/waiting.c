@@ -110,6 +110,18 @@ CASE(endless_loop) {
   return got == 40000;
 }
 
+// This loop changes memory all the time, and only memory knows how far it has come.
+OPAQUE static void blink(volatile int *words, int step) {
+  for (words[0] = 50000; words[0]; words[0] -= step) words[1] = !words[1]; // BUG livelock: deadlock; spinning; same contents
+}
+
+CASE(livelock) {
+  int words[2] = {1, 0};
+#pragma omp target map(words)
+  blink(words, !bug);
+  return words[0] == 0;
+}
+
 // Since sm_70 the lanes of one warp can wait for each other.
 CASE(lock_in_warp) {
   int lock = 0, sum = 0;

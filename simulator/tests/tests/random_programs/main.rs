@@ -14,7 +14,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use bitcode_tests::expect_ok;
 use libtest_mimic::{Arguments, Trial};
-use simulator_tests::{ARCHES, Simulated};
+use simulator_tests::Simulated;
+use xtask::Arch;
 
 const VARIABLE: &str = "LANEWORK_RANDOM_PROGRAMS";
 const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
@@ -32,7 +33,7 @@ fn seeds() -> Result<Range<u64>> {
     Ok(parse(first)?..parse(end)?)
 }
 
-fn check(seed: u64, arch: &'static str) -> Result<()> {
+fn check(seed: u64, arch: Arch) -> Result<()> {
     let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random_{seed}_{arch}.c"));
     fs::write(&source, program::generate(seed))?;
     let mut flags = vec![
@@ -40,7 +41,7 @@ fn check(seed: u64, arch: &'static str) -> Result<()> {
         "-ffp-contract=off",
         "-fno-strict-aliasing",
     ];
-    if arch == "gfx1100" {
+    if arch == Arch::GFX1100 {
         // Otherwise clang 22.1 sometimes overwrites half a register that a loop still needs.
         flags.extend(["-Xoffload-linker", "-mllvm=-enable-subreg-liveness=0"]);
     }
@@ -54,7 +55,7 @@ fn check(seed: u64, arch: &'static str) -> Result<()> {
 }
 
 fn main() -> Result<ExitCode> {
-    let cases = seeds()?.flat_map(|seed| ARCHES.map(|arch| (seed, arch)));
+    let cases = seeds()?.flat_map(|seed| Arch::SIMULATED.map(|arch| (seed, arch)));
     let trials = cases.map(|(seed, arch)| {
         Trial::test(format!("{arch}::seed_{seed}"), move || {
             check(seed, arch).map_err(|error| format!("{error:#}").into())

@@ -1,0 +1,217 @@
+//! One access as the race check remembers it, and the rule by which two of them race.
+
+use super::{Actor, Atomicity, Overlap, Scope};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub team: u32,
+    pub clock: u32,
+    pub pc: u32,
+    pub warp: u8,
+    /// [`Self::SEVERAL_LANES`] once records have been merged.
+    pub lane: u8,
+    /// Which bytes of the granule it touched. Zero marks a free record.
+    pub(super) bytes: u8,
+    flags: u8,
+}
+
+const WRITES: u8 = 1;
+const MAY_BE_ATOMIC: u8 = 2;
+const ATOMIC: u8 = 4;
+const BEYOND_TEAM: u8 = 8;
+const ATOMICITY: u8 = MAY_BE_ATOMIC | ATOMIC | BEYOND_TEAM;
+/// In the record of a whole block, the flags from here up are the logarithm of each lane's bytes.
+const LANE_SIZE_SHIFT: u32 = 4;
+
+impl Record {
+    pub const SEVERAL_LANES: u8 = u8::MAX;
+    pub(super) const FREE: Self = Self {
+        team: 0,
+        clock: 0,
+        pc: 0,
+        warp: 0,
+        lane: 0,
+        bytes: 0,
+        flags: 0,
+    };
+
+    #[inline]
+    pub fn new(actor: &Actor, pc: u32, writes: bool, atomicity: Atomicity) -> Self {
+        let flag = |set, flag| if set { flag } else { 0 };
+        let flags = flag(writes, WRITES)
+            | flag(atomicity != Atomicity::Plain, MAY_BE_ATOMIC)
+            | flag(atomicity.is_atomic(), ATOMIC)
+            | flag(atomicity.scope() > Some(Scope::Team), BEYOND_TEAM);
+        let (team, clock, warp) = (actor.view.team, actor.clock(), actor.warp as u8);
+        Self {
+            team,
+            clock,
+            pc,
+            warp,
+            flags,
+            ..Self::FREE
+        }
+    }
+
+    /// Makes it stand for consecutive lanes from `lane` on, which fill a block with `size` bytes each.
+    #[inline]
+    pub fn of_block(self, lane: usize, size: usize) -> Self {
+        Self {
+            lane: lane as u8,
+            bytes: u8::MAX,
+            flags: self.flags | (size.ilog2() as u8) << LANE_SIZE_SHIFT,
+            ..self
+        }
+    }
+
+    /// Narrows the record of a block to the lane that touched its byte at `offset`.
+    pub(super) fn at(self, offset: usize) -> Self {
+        let lane = self.lane + (offset >> (self.flags >> LANE_SIZE_SHIFT)) as u8;
+        Self { lane, ..self }
+    }
+
+    #[inline]
+    pub fn writes(&self) -> bool {
+        self.flags & WRITES != 0
+    }
+
+    pub fn is_unmarked(&self) -> bool {
+        self.flags & (MAY_BE_ATOMIC | ATOMIC) == MAY_BE_ATOMIC
+    }
+
+    pub fn is_unmarked_write(&self) -> bool {
+        self.is_unmarked() && self.writes()
+    }
+
+    pub fn verb(&self) -> &'static str {
+        match (self.flags & (ATOMIC | BEYOND_TEAM), self.writes()) {
+            (0 | BEYOND_TEAM, false) => "read",
+            (0 | BEYOND_TEAM, true) => "write",
+            (ATOMIC, false) => "team-scope atomic read",
+            (ATOMIC, true) => "team-scope atomic write",
+            (_, false) => "atomic read",
+            (_, true) => "atomic write",
+        }
+    }
+
+    #[inline]
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let (either, both) = (self.flags | other.flags, self.flags & other.flags);
+        let atomic = either & ATOMIC != 0 && both & MAY_BE_ATOMIC != 0;
+        let in_scope = self.team == other.team || both & BEYOND_TEAM != 0;
+        either & WRITES != 0 && !(atomic && in_scope)
+    }
+
+    /// Whether this happens before what `actor` does now.
+    #[inline]
+    fn precedes(&self, actor: &Actor, overlap: &Overlap) -> bool {
+        actor.view.clock(self.team, self.warp.into()) >= self.clock
+            || self.team != actor.view.team && overlap.find(self.team).is_none()
+    }
+
+    /// Whether all that conflicts with `earlier` also conflicts with this.
+    #[inline]
+    fn covers(&self, earlier: &Self) -> bool {
+        earlier.flags & !self.flags & WRITES == 0 && self.flags & !earlier.flags & ATOMICITY == 0
+    }
+}
+
+/// The accesses that one place remembers. Dropping a fifth can hide a race, but never invents one.
+pub(super) type History = [Record; 4];
+
+/// Returns the access that `new` races with, in a history of which it touches only a part.
+#[inline]
+pub(super) fn check(
+    history: &History,
+    new: Record,
+    actor: &Actor,
+    overlap: &Overlap,
+) -> Result<(), Record> {
+    let races = |old: &&Record| {
+        old.bytes != 0
+            && old.team >= overlap.horizon
+            && old.conflicts_with(&new)
+            && !old.precedes(actor, overlap)
+    };
+    history.iter().find(races).map_or(Ok(()), |old| Err(*old))
+}
+
+/// Returns the access that `new` races with. If there is none, forgets those that `new` stands
+/// in for, and returns a free place if there is one.
+#[inline(always)]
+pub(super) fn supersede(
+    history: &mut History,
+    new: Record,
+    actor: &Actor,
+    overlap: &Overlap,
+) -> Result<Option<usize>, Record> {
+    let mut free = None;
+    for (index, old) in history.iter_mut().enumerate() {
+        if old.team < overlap.horizon {
+            old.bytes = 0;
+        } else if old.bytes & new.bytes != 0 {
+            let conflicts = old.conflicts_with(&new);
+            // Looking up another team's clock is slow, and only a conflict is worth it.
+            let ordered = (conflicts || old.team == new.team) && old.precedes(actor, overlap);
+            if ordered && new.covers(old) {
+                old.bytes &= !new.bytes;
+            } else if !ordered && conflicts {
+                return Err(*old);
+            }
+        }
+        if old.bytes == 0 {
+            free = Some(index);
+        }
+    }
+    Ok(free)
+}
+
+/// Remembers `new`, or returns the access that it races with.
+#[inline(always)]
+pub(super) fn insert(
+    history: &mut History,
+    new: Record,
+    actor: &Actor,
+    overlap: &Overlap,
+) -> Result<(), Record> {
+    match supersede(history, new, actor, overlap)? {
+        Some(index) => history[index] = new,
+        None => make_room(history, new),
+    }
+    Ok(())
+}
+
+#[inline]
+fn make_room(history: &mut History, new: Record) {
+    let origin = |record: &Record| {
+        (
+            record.team,
+            record.warp,
+            record.clock,
+            record.pc,
+            record.flags,
+        )
+    };
+    if new.bytes != u8::MAX
+        && let Some(twin) = history.iter_mut().find(|old| origin(old) == origin(&new))
+    {
+        twin.bytes |= new.bytes;
+        twin.lane = Record::SEVERAL_LANES;
+        return;
+    }
+    // A plain write races with the most, so it stays longest, and a busy word should not crowd
+    // out its neighbour. Starting from a place that depends on the warp keeps the readers varied.
+    let worth = |old: &Record| match old.flags & (WRITES | ATOMIC) {
+        WRITES => 4,
+        flags => 2 * u8::from(old.bytes & !new.bytes != 0) + (flags & WRITES),
+    };
+    let start = new.team as usize + usize::from(new.warp);
+    let mut victim = start % history.len();
+    if worth(&history[victim]) > 0 {
+        let order = (start..start + history.len()).map(|index| index % history.len());
+        victim = order
+            .min_by_key(|&index| worth(&history[index]))
+            .unwrap_or(victim);
+    }
+    history[victim] = new;
+}
