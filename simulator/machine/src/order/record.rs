@@ -119,21 +119,20 @@ impl Record {
 /// The accesses that one place remembers. Dropping a fifth can hide a race, but never invents one.
 pub(super) type History = [Record; 4];
 
-/// Returns the access that `new` races with, in a history of which it touches only a part.
+/// The accesses that `new` races with.
 #[inline]
-pub(super) fn check(
-    history: &History,
+pub(super) fn races<'a>(
+    history: &'a History,
     new: Record,
-    actor: &Actor,
-    overlap: &Overlap,
-) -> Result<(), Record> {
-    let races = |old: &&Record| {
-        old.bytes != 0
+    actor: &'a Actor,
+    overlap: &'a Overlap,
+) -> impl Iterator<Item = Record> + 'a {
+    history.iter().copied().filter(move |old| {
+        old.bytes & new.bytes != 0
             && old.team >= overlap.horizon
             && old.conflicts_with(&new)
             && !old.precedes(actor, overlap)
-    };
-    history.iter().find(races).map_or(Ok(()), |old| Err(*old))
+    })
 }
 
 /// Returns the access that `new` races with. If there is none, forgets those that `new` stands

@@ -98,12 +98,19 @@ impl Shadow {
             let count = (end - offset).min(GRANULE - offset % GRANULE);
             new.bytes = (((1u32 << count) - 1) << (offset % GRANULE)) as u8;
             let (block, at) = (self.block(offset), offset % BLOCK);
-            if block.newest_whole.may_race(new, overlap) {
-                record::check(&block.whole, new, actor, overlap).map_err(|old| old.at(at))?;
-            }
             block.newest_granule.note(new);
             let history = &mut block.granules.get_or_insert_with(empty)[at / GRANULE];
-            record::insert(history, new, actor, overlap)?;
+            let whole = || record::races(&block.whole, new, actor, overlap);
+            if block.newest_whole.may_race(new, overlap) && whole().next().is_some()
+                || record::insert(history, new, actor, overlap).is_err()
+            {
+                // An unmarked write may yet be excused, and must not hide another access.
+                let all = record::races(history, new, actor, overlap)
+                    .chain(whole().map(|old| old.at(at)));
+                return Err(all
+                    .min_by_key(Record::is_unmarked_write)
+                    .expect("one was found"));
+            }
             offset += count;
         }
         Ok(())
@@ -168,8 +175,24 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::Atomicity;
     use crate::order::View;
+    use crate::{Atomicity, Scope};
+
+    #[test]
+    fn an_unmarked_write_does_not_hide_a_read() {
+        let overlap = Overlap {
+            launches: Vec::new(),
+            horizon: 1,
+        };
+        let [first, second] = [0, 1].map(|warp| Actor::new(1, warp));
+        let write = |actor| Record::new(actor, 0, true, Atomicity::Unmarked(Scope::Device));
+        let read = Record::new(&first, 0, false, Atomicity::Plain);
+        let mut shadow = Shadow::default();
+        assert!(shadow.record_block(0, write(&first).of_block(0, 4), &first, &overlap));
+        assert!(shadow.record(8, 4, read, &first, &overlap).is_ok());
+        let old = shadow.record(8, 4, write(&second), &second, &overlap);
+        assert_eq!(old.unwrap_err().verb(), "read");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
