@@ -29,7 +29,7 @@ fn splitting_warps_exposes_trust_in_lockstep() -> Result<()> {
 
 #[test]
 fn events_count_a_warp_instruction_as_a_nanosecond() -> Result<()> {
-    let (output, launches) = Simulated::build(&["events.c"], "sm_90", &[])?.count(&[], &[])?;
+    let (output, launches) = Simulated::build(&["events.c"], Arch::SM_90, &[])?.count(&[], &[])?;
     assert_eq!(output, format!("{}\n", launches[0].warp_instructions));
     Ok(())
 }
