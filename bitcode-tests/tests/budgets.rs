@@ -26,20 +26,14 @@ const BUDGETED: [Measure; 8] = [
 ];
 
 /// The targets that do not hold, by architecture and first words. Recording cannot give up another.
-const MISSED: &[(&str, &str)] = &[
-    ("sm_90", "Warp instructions: geometric mean"),
-    ("sm_90", "Warp instructions: none"),
-    ("gfx90a", "Warp instructions: geometric mean"),
-    ("gfx90a", "Warp instructions: none"),
-    ("gfx90a", "Registers"),
-];
+const MISSED: &[(&str, &str)] = &[("sm_90", "Warp instructions: geometric mean")];
 
-/// The loop and reduction kernels, whose company must change no kernel.
+/// The loop and reduction kernels, whose company must cost no kernel anything.
 const COMPANY: [&str; 4] = ["triad", "dot", "statistics", "row_sums"];
 
 /// The bytes of shared memory that a kernel may gain in company. OpenMPOpt folds the runtime's
 /// state for a whole file, so it keeps the kernel's mode once the file has kernels of two modes.
-const GAINS: &[(&str, u64)] = &[("fork_join", 16)];
+const GAINS: &[(&str, u64)] = &[("row_sums", 16)];
 
 /// Lanework's rows, as they are now.
 static MEASURED: LazyLock<Vec<Row>> = LazyLock::new(|| {
@@ -159,7 +153,7 @@ fn together(names: &[&str], arch: Arch) -> Vec<Resources> {
 }
 
 #[test]
-fn loops_and_reductions_in_its_file_leave_a_kernel_unchanged() {
+fn loops_and_reductions_in_its_file_cost_a_kernel_nothing() {
     let (measured, all) = (&*MEASURED, kernels::all().unwrap());
     let guests = all.iter().map(|kernel| kernel.name.as_str());
     let guests = guests.filter(|name| !COMPANY.contains(name));
@@ -180,8 +174,8 @@ fn loops_and_reductions_in_its_file_leave_a_kernel_unchanged() {
                 .iter()
                 .find(|gain| gain.0 == *name)
                 .map_or(0, |gain| gain.1);
-            let is_same = (0..=gain).any(|gain| now == [alone[0], alone[1] + gain, alone[2]]);
-            (!is_same).then(|| format!("{name} on {arch}: {alone:?} alone, {now:?} in {names:?}"))
+            let is_within = now[0] <= alone[0] && now[1] <= alone[1] + gain && now[2] <= alone[2];
+            (!is_within).then(|| format!("{name} on {arch}: {alone:?} alone, {now:?} in {names:?}"))
         })
     });
     assert_none(

@@ -81,7 +81,7 @@ pub fn table(rows: &[Row]) -> String {
 type Judgement = Option<(bool, String)>;
 
 fn at_most(ratio: Option<f64>, limit: f64) -> Judgement {
-    ratio.map(|ratio| (ratio <= limit, format!("{ratio:.2}")))
+    ratio.map(|ratio| (ratio <= limit, format!("{ratio:.3}")))
 }
 
 fn within(row: &Row, measure: Measure, limit: u64) -> Judgement {
