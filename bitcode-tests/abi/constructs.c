@@ -65,3 +65,50 @@ void dispatched(long *out) {
     out[0]++;
   }
 }
+
+#define ORDERED(T)                                                                                 \
+  _Pragma("omp for ordered") for (T i = 0; i < (T)out[0]; i++) {                                   \
+    _Pragma("omp ordered") out[1] += i;                                                            \
+  }
+
+#pragma omp begin declare target
+int counter;
+#pragma omp end declare target
+#pragma omp threadprivate(counter)
+static long count(void) { return counter++; }
+
+void synchronized(long *out) {
+#pragma omp target parallel map(out[0 : 99])
+  {
+    ORDERED(int)
+    ORDERED(unsigned)
+    ORDERED(long)
+    ORDERED(ulong)
+#pragma omp for ordered(1)
+    for (int i = 1; i < 99; i++) {
+#pragma omp ordered doacross(sink : i - 1)
+      out[i] += out[i - 1];
+#pragma omp ordered doacross(source :)
+    }
+    long own;
+#pragma omp single copyprivate(own)
+    own = count();
+#pragma omp scope reduction(+ : out[0 : 2])
+    out[1] += own;
+#pragma omp sections lastprivate(conditional : out)
+    {
+#pragma omp section
+      out++;
+    }
+#pragma omp cancel parallel if (own)
+#pragma omp cancellation point parallel
+#pragma omp loop
+    for (int i = 0; i < 99; i++)
+      out[i]++;
+#pragma omp simd reduction(+ : own)
+    for (int i = 0; i < 99; i++)
+      own += out[i];
+#pragma omp atomic seq_cst
+    out[0] += own;
+  }
+}

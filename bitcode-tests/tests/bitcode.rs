@@ -136,36 +136,83 @@ fn the_exports_are_those_promised() {
     }
 }
 
+/// Returns what clang prints for the device's side of `source`.
+fn compile(arch: Arch, source: &Path, flags: &[&str]) -> String {
+    let mut clang = KIT.llvm.tool("clang");
+    clang.arg("--config").arg(KIT.config());
+    clang.args([
+        "-Wall",
+        "-Werror",
+        "-Wno-deprecated-declarations",
+        "-Wno-pass-failed",
+    ]);
+    clang.args(["-fopenmp", "-fopenmp-version=60", "--offload-device-only"]);
+    clang.arg(format!("--offload-arch={arch}")).args(flags);
+    clang.args(["-o", "-"]).arg(source).read().unwrap()
+}
+
+/// Returns a module that declares every routine of `omp.h`.
+fn routines(arch: Arch) -> Module {
+    let source = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    let include = "#include <omp.h>\n";
+    std::fs::write(&source, include).unwrap();
+    let header = compile(arch, source.path(), &["-E"]);
+    let routine = Regex::new(r"extern [^;({]*\b((?:omp|kmp)\w+)\s*\(").unwrap();
+    let names = routine.captures_iter(&header).map(|c| c[1].to_owned());
+    let list = names.collect::<Vec<_>>().join(", ");
+    let text = format!("{include}void *all[] = {{{list}}};\n#pragma omp declare target(all)\n");
+    std::fs::write(&source, text).unwrap();
+    let flags = ["-O0", "-S", "-emit-llvm"];
+    Module::parse(arch.target, compile(arch, source.path(), &flags))
+}
+
+/// For each vendor, modules that use every construct, routine and library function.
+static USERS: LazyLock<[Vec<Module>; 2]> = LazyLock::new(|| {
+    let sources = [
+        ("constructs.c", "-O0"),
+        ("constructs.c", "-O2"),
+        ("library.c", "-O0"),
+        ("library.cpp", "-O0"),
+    ];
+    [Arch::SM_90, Arch::GFX90A].map(|arch| {
+        let modules = sources.into_iter().map(|(source, level)| {
+            let source = root().join("bitcode-tests/abi").join(source);
+            let text = compile(arch, &source, &[level, "-S", "-emit-llvm"]);
+            Module::parse(arch.target, text)
+        });
+        modules.chain([routines(arch)]).collect()
+    })
+});
+
+#[test]
+fn every_construct_and_routine_is_defined_or_has_a_reason() {
+    let lines = include_str!("../abi/unsupported.txt").lines().skip(1);
+    let patterns = lines.map(|line| line.split_once(": ").expect("a reason").0);
+    let excused: Vec<_> = patterns
+        .map(|names| Regex::new(&format!("^({names})$")).unwrap())
+        .collect();
+    let is_openmp = Regex::new("^(__kmpc|__tgt|__llvm_omp|omp|kmp)").unwrap();
+    for (users, ours) in USERS.iter().zip(&*MODULES) {
+        let functions = users.iter().flat_map(|user| &user.functions);
+        let declared = functions.filter(|(name, f)| f.body.is_empty() && is_openmp.is_match(name));
+        let mut missing: BTreeSet<_> = declared.map(|(name, _)| name.as_str()).collect();
+        missing.retain(|name| !ours.functions.contains_key(*name));
+        for pattern in &excused {
+            let before = missing.len();
+            missing.retain(|name| !pattern.is_match(name));
+            assert!(missing.len() < before, "{pattern} excuses nothing");
+        }
+        assert_eq!(missing, BTreeSet::new());
+    }
+}
+
 #[test]
 fn signatures_match_those_that_clang_declares() {
-    for (arch, ours) in [Arch::SM_90, Arch::GFX90A].into_iter().zip(&*MODULES) {
-        let mut unchecked = promised(arch.target);
-        for (source, level) in [
-            ("constructs.c", "-O0"),
-            ("constructs.c", "-O2"),
-            ("library.c", "-O0"),
-            ("library.cpp", "-O0"),
-        ] {
-            let source = root().join("bitcode-tests/abi").join(source);
-            let mut clang = KIT.llvm.tool("clang");
-            clang
-                .arg("--config")
-                .arg(KIT.config())
-                .arg(format!("--offload-arch={arch}"));
-            clang.args([
-                level,
-                "-Wall",
-                "-Werror",
-                "-fopenmp",
-                "--offload-device-only",
-            ]);
-            let text = clang
-                .args(["-S", "-emit-llvm", "-o", "-"])
-                .arg(source)
-                .read()
-                .unwrap();
-            for (name, theirs) in Module::parse(arch.target, text).functions {
-                if let Some(function) = ours.functions.get(&name) {
+    for (users, ours) in USERS.iter().zip(&*MODULES) {
+        let mut unchecked = promised(ours.target);
+        for user in users {
+            for (name, theirs) in &user.functions {
+                if let Some(function) = ours.functions.get(name) {
                     assert_eq!(
                         signature(&function.header),
                         signature(&theirs.header),
@@ -182,11 +229,9 @@ fn signatures_match_those_that_clang_declares() {
             "__kmpc_barrier_simple_generic",
             "__kmpc_kernel_end_parallel",
             "__kmpc_kernel_parallel",
-            // `omp.h` inlines it.
-            "omp_is_initial_device",
         ];
         let mut expected = BTreeSet::from(never_declared);
-        if arch.target == Target::Nvptx {
+        if ours.target == Target::Nvptx {
             // The driver turns thread-safe statics off, and clang leaves these slots null.
             expected.extend(["__cxa_guard_acquire", "__cxa_guard_release"]);
             expected.extend(["__cxa_pure_virtual", "__cxa_deleted_virtual"]);

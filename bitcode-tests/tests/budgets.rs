@@ -25,9 +25,6 @@ const BUDGETED: [Measure; 8] = [
     Atomics,
 ];
 
-/// The targets that do not hold, by architecture and first words. Recording cannot give up another.
-const MISSED: &[(&str, &str)] = &[("sm_90", "Warp instructions: geometric mean")];
-
 /// The loop and reduction kernels, whose company must cost no kernel anything.
 const COMPANY: [&str; 4] = ["triad", "dot", "statistics", "row_sums"];
 
@@ -87,11 +84,8 @@ fn no_figure_is_over_its_budget() {
 #[test]
 fn the_recorded_figures_meet_the_targets() {
     let verdicts = targets::judge(&record::load().unwrap());
-    assert!(verdicts.len() > MISSED.len());
-    let misses = verdicts.iter().filter(|verdict| {
-        let is_known = |&(arch, words)| verdict.arch == arch && verdict.target.starts_with(words);
-        !verdict.holds && !MISSED.iter().any(is_known)
-    });
+    assert!(!verdicts.is_empty());
+    let misses = verdicts.iter().filter(|verdict| !verdict.holds);
     let misses = misses.map(|miss| format!("{}: {}: {}", miss.arch, miss.target, miss.detail));
     assert_none(misses.collect(), "these targets no longer hold");
 }

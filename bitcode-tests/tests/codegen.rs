@@ -20,68 +20,6 @@ fn linked_ir(name: &str, arch: Arch) -> String {
         .unwrap()
 }
 
-/// What `ptxas -v` says of a benchmark's one kernel.
-struct Resources {
-    report: String,
-}
-
-impl Resources {
-    fn of(name: &str, level: &str) -> Self {
-        let built = Built::named(name, Arch::SM_90, &[level, KEEP]).unwrap();
-        let mut ptxas = std::process::Command::new(KIT.ptxas());
-        ptxas.args(["-arch=sm_90", "-O3", "-v", "-o", "/dev/null"]);
-        let output = ptxas
-            .arg(built.temporary(".sm_90.s").unwrap())
-            .capture()
-            .unwrap();
-        let report = String::from_utf8(output.stderr).unwrap();
-        assert!(
-            output.status.success() && report.contains(" registers"),
-            "{report}"
-        );
-        Self { report }
-    }
-
-    /// Returns the largest figure in this unit. ptxas leaves out some that are zero.
-    fn count(&self, unit: &str) -> u32 {
-        let figure = Regex::new(&format!(r"(\d+) {unit}")).unwrap();
-        figure
-            .captures_iter(&self.report)
-            .map(|n| n[1].parse().unwrap())
-            .max()
-            .unwrap_or(0)
-    }
-}
-
-#[test]
-fn benchmarks_stay_within_their_budgets() {
-    // 32 registers, or what LLVM 19's own runtime needs if that is more.
-    let budgets = [
-        ("triad", 32),
-        ("dot", 32),
-        ("statistics", 40),
-        ("row_sums", 32),
-        ("fork_join", 32),
-        ("nested", 40),
-    ];
-    for level in ["-O2", "-O3"] {
-        for (name, registers) in budgets {
-            let used = Resources::of(name, level);
-            let context = format!("{name} at {level}:\n{}", used.report);
-            assert!(used.count("registers") <= registers, "{context}");
-            assert_eq!(used.count("bytes stack frame"), 0, "{context}");
-            assert!(used.count("bytes smem") <= 1024, "{context}");
-            if name == "triad" {
-                assert_eq!(
-                    used.count("barriers") + used.count("bytes smem"),
-                    0,
-                    "{context}"
-                );
-            }
-        }
-    }
-}
-
 #[test]
 fn nothing_of_the_runtime_is_left_in_triad() {
     for arch in Arch::SIMULATED {

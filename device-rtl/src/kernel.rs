@@ -2,12 +2,13 @@
 
 use crate::abi::{Configuration, LaunchEnvironment};
 use crate::arch::{Gpu, Hardware};
-use crate::memory::shared_stack;
+use crate::logic::settings::Settings;
+use crate::memory::{shared_stack, threadprivate};
 use crate::parallel;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
-use crate::state::{nesting, team};
-use crate::sync;
+use crate::state::{nesting, settings, team};
+use crate::sync::{self, counted};
 use crate::workshare::{dispatch, distribute};
 
 /// What a thread does after the kernel's start.
@@ -24,6 +25,9 @@ pub enum Role {
 #[inline(always)]
 pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironment) -> Role {
     let (mode, thread) = (Mode::of(configuration), Hardware::thread());
+    if Hardware::has_one_thread_a_warp() && Hardware::lane() != 0 {
+        return Role::Spare;
+    }
     let is_initial = thread == mode.initial_thread();
     let is_worker = mode == Mode::Generic && !is_initial;
     if is_worker && thread >= mode.pool() {
@@ -36,9 +40,14 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
         if is_initial {
             launch::init(configuration, launch);
             sync::init();
+            settings::init();
         }
         shared_stack::init(is_initial);
         dispatch::init(is_initial);
+        let most_threads = configuration.most_threads();
+        settings::set_entry(Settings::DEFAULT, most_threads);
+        threadprivate::init(is_initial, most_threads);
+        counted::init(is_initial, most_threads);
         let may_nest = configuration.may_use_nested_parallelism != 0;
         match mode {
             Mode::Generic if is_initial => level::set(WarpLevel::empty()),
@@ -63,7 +72,7 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
             }
         }
         if may_nest {
-            nesting::init(configuration.most_threads());
+            nesting::init(most_threads);
         }
     }
     if is_worker {
@@ -81,4 +90,6 @@ pub unsafe fn finish() {
         // SAFETY: this is the main thread, outside any region.
         unsafe { parallel::workers::dismiss() }
     }
+    // SAFETY: the caller's promise.
+    unsafe { threadprivate::free_all() }
 }

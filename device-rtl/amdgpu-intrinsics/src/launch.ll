@@ -37,3 +37,14 @@ define i32 @amdgpu.workgroup.volume() alwaysinline {
   %wide = zext i16 %volume to i32
   ret i32 %wide
 }
+
+; The `kernel_code_properties` of the running kernel's descriptor, which its dispatch packet names.
+
+define i16 @amdgpu.kernel.code.properties() alwaysinline {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %object = getelementptr inbounds i8, ptr addrspace(4) %packet, i64 32
+  %descriptor = load ptr addrspace(4), ptr addrspace(4) %object, align 8, !invariant.load !{}
+  %field = getelementptr inbounds i8, ptr addrspace(4) %descriptor, i64 56
+  %properties = load i16, ptr addrspace(4) %field, align 4, !invariant.load !{}, !noundef !{}
+  ret i16 %properties
+}

@@ -38,4 +38,8 @@ unsafe extern "C" {
     /// The product of a workgroup's three sizes. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.volume"]
     pub safe fn workgroup_volume() -> u32;
+
+    /// That field of the running kernel's descriptor. Defined in `launch.ll`.
+    #[link_name = "amdgpu.kernel.code.properties"]
+    pub safe fn kernel_code_properties() -> u16;
 }

@@ -13,8 +13,8 @@ pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
 pub use reduction::{BufferFn, ReduceList, ShuffleFn, TeamRecords};
-pub use region::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
-pub use schedule::{Schedule, static_chunk};
+pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, WrapperFn};
+pub use schedule::{Dimension, Schedule, static_chunk};
 
 /// The most threads that a block can have.
 pub const MAX_THREADS: usize = 1024;

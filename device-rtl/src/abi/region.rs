@@ -9,6 +9,9 @@ pub type Argument = *mut c_void;
 /// `(level, thread)`: fetches the arguments with `__kmpc_get_shared_variables` and runs a body.
 pub type WrapperFn = unsafe extern "C" fn(u16, i32);
 
+/// `(to, from)`: assigns the variables of a `copyprivate` clause, given lists of their addresses.
+pub type CopyFn = unsafe extern "C" fn(*mut *mut c_void, *mut *mut c_void);
+
 /// The most variables that a region can capture.
 pub const MAX_ARGUMENTS: usize = 128;
 

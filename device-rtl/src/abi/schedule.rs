@@ -53,3 +53,11 @@ impl Schedule {
         Self { kind, is_ordered }
     }
 }
+
+/// One loop of a doacross nest. clang counts each from 0 by 1.
+#[repr(C)]
+pub struct Dimension {
+    lower: i64,
+    pub count: i64,
+    stride: i64,
+}

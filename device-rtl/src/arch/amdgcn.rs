@@ -5,7 +5,7 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
 
-use super::{Console, DriverHeap, Gpu, Warp, atomic, rpc};
+use super::{Console, DriverHeap, Gpu, Warp, atomic, rpc, uses};
 use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
 
@@ -61,22 +61,41 @@ fn keep_acquire() {
     gcn::wave_barrier();
 }
 
+/// Returns how many low bits of a work-item's number are no part of its thread's.
+fn idle_lane_bits() -> u32 {
+    match Amdgcn::has_one_thread_a_warp() {
+        true => super::warp_size().trailing_zeros(),
+        false => 0,
+    }
+}
+
+fn threads_among(work_items: u32) -> u32 {
+    (work_items + (1 << idle_lane_bits()) - 1) >> idle_lane_bits()
+}
+
 pub struct Amdgcn;
 
 impl Gpu for Amdgcn {
     const DRIVER_HEAP: Option<DriverHeap> = None;
     const LOCKSTEP: bool = true;
 
+    /// The back end asks for the dispatch id only in kernels that can reach a use of it, and
+    /// `pause_for_thread` has the only one. Unoptimized kernels all ask for it.
+    fn has_one_thread_a_warp() -> bool {
+        const ENABLE_SGPR_DISPATCH_ID: u16 = 1 << 4;
+        uses::waiting() && gcn::kernel_code_properties() & ENABLE_SGPR_DISPATCH_ID != 0
+    }
+
     fn thread() -> u32 {
-        gcn::workitem_id_x()
+        gcn::workitem_id_x() >> idle_lane_bits()
     }
 
     fn block_size() -> u32 {
-        gcn::workgroup_size_x()
+        threads_among(gcn::workgroup_size_x())
     }
 
     fn block_volume() -> u32 {
-        gcn::workgroup_volume()
+        threads_among(gcn::workgroup_volume())
     }
 
     fn block() -> u32 {
@@ -102,8 +121,23 @@ impl Gpu for Amdgcn {
         gcn::steady_counter()
     }
 
+    fn keep_fence() {
+        keep_acquire();
+    }
+
     fn pause() {
         gcn::s_sleep::<1>();
+    }
+
+    fn pause_for_thread() {
+        // Only a bare kernel has kept its other lanes.
+        if Self::lane() != 0 {
+            Self::fail_cheaply(c"a lane of a bare kernel waits for a lock, in lockstep");
+        }
+        // Always true. The use is what `has_one_thread_a_warp` looks for.
+        if gcn::dispatch_id() != u64::MAX {
+            Self::pause();
+        }
     }
 
     #[inline(always)]

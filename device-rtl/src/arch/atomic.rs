@@ -4,8 +4,10 @@
 //! `lanework.block` or `lanework.device` to that scope, and then inlines the function.
 //! Read-modify-writes carry no ordering of their own because LLVM 22 drops it on NVPTX.
 
+use super::{Gpu, Hardware};
+
 macro_rules! scope {
-    ($(#[$doc:meta])* $name:ident, $section:literal) => {
+    ($(#[$doc:meta])* $name:ident, $section:literal, $is_wide:literal) => {
         $(#[$doc])*
         #[allow(dead_code, reason = "every scope offers every operation")]
         pub mod $name {
@@ -22,7 +24,7 @@ macro_rules! scope {
                 fn or<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_or::<T, T, { Relaxed }>(at, n) }
                 fn xor<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xor::<T, T, { Relaxed }>(at, n) }
             }
-            scope! { @fences $section acquire Acquire, release Release, fence SeqCst }
+            scope! { @fences $section $is_wide acquire Acquire, release Release, fence SeqCst }
         }
     };
     (@in $section:literal $(fn $name:ident<T: Copy>($($parameter:ident: $type:ty),*) -> T $body:block)*) => {$(
@@ -37,10 +39,13 @@ macro_rules! scope {
             unsafe { $body }
         }
     )*};
-    (@fences $section:literal $($name:ident $ordering:ident),*) => {$(
+    (@fences $section:literal $is_wide:literal $($name:ident $ordering:ident),*) => {$(
         #[inline(never)]
         #[unsafe(link_section = $section)]
         pub fn $name() {
+            if $is_wide && !matches!($ordering, Acquire) {
+                <super::Hardware as super::Gpu>::keep_fence();
+            }
             // SAFETY: a fence has no precondition.
             unsafe { intrinsics::atomic_fence::<{ $ordering }>() }
         }
@@ -50,15 +55,18 @@ macro_rules! scope {
 scope!(
     /// Among the threads of one block.
     block,
-    "lanework.block"
+    "lanework.block",
+    false
 );
 scope!(
     /// Among all threads of the GPU.
     device,
-    "lanework.device"
+    "lanework.device",
+    true
 );
 scope!(
     /// With the host too.
     system,
-    "lanework.system"
+    "lanework.system",
+    true
 );

@@ -3,6 +3,7 @@
 pub mod atomic;
 mod peers;
 mod shared;
+pub mod uses;
 
 #[cfg(target_arch = "amdgpu")]
 mod amdgcn;
@@ -43,7 +44,13 @@ pub trait Gpu {
     /// True if a lane that waits keeps the other lanes of its warp from running.
     const LOCKSTEP: bool;
 
-    /// Returns the caller's place in its block.
+    /// Returns true if only lane 0 of each warp is a thread in this kernel, and the others leave at
+    /// its start. That is how threads in lockstep can wait for each other, as they do for locks.
+    fn has_one_thread_a_warp() -> bool {
+        false
+    }
+
+    /// Returns the caller's place among the threads of its block.
     fn thread() -> u32;
     fn block_size() -> u32;
     /// Returns the product of the block's three dimensions.
@@ -66,8 +73,17 @@ pub trait Gpu {
     /// Reads the clock whose frequency is in the device environment.
     fn clock() -> u64;
 
+    /// Costs nothing, but keeps the next fence. OpenMPOpt drops one that follows an aligned barrier
+    /// directly, even if its scope is wider than the barrier's.
+    fn keep_fence();
+
     /// Lets other warps run for a moment, in a loop that waits for one of them.
     fn pause();
+
+    /// As `pause`, for any other thread. A kernel that can reach this has no two in lockstep.
+    fn pause_for_thread() {
+        Self::pause();
+    }
 
     /// Prints `message` and stops the kernel. Where the driver cannot print, a program that can
     /// reach this has a host thread that polls while its kernels run.
@@ -164,25 +180,32 @@ pub fn warp_size() -> u32 {
     with_width!(W => W::LANES)
 }
 
+pub fn threads_per_warp() -> u32 {
+    match Hardware::has_one_thread_a_warp() {
+        true => 1,
+        false => warp_size(),
+    }
+}
+
 /// Returns the caller's place in its warp.
 pub fn lane() -> u32 {
-    Hardware::thread() & (warp_size() - 1)
+    Hardware::thread() & (threads_per_warp() - 1)
 }
 
 /// Returns the place of the caller's warp in its block.
 pub fn warp() -> u32 {
-    Hardware::thread() >> warp_size().trailing_zeros()
+    Hardware::thread() >> threads_per_warp().trailing_zeros()
 }
 
 /// Returns how many warps the first `threads` threads of a block are in.
 pub fn warps_for(threads: u32) -> u32 {
-    (threads + warp_size() - 1) >> warp_size().trailing_zeros()
+    (threads + threads_per_warp() - 1) >> threads_per_warp().trailing_zeros()
 }
 
 /// Returns how many of the block's first `threads` threads are in the caller's warp.
 pub fn lanes_among(threads: u32) -> u32 {
     let below = Hardware::thread() - lane();
-    threads.saturating_sub(below).min(warp_size())
+    threads.saturating_sub(below).min(threads_per_warp())
 }
 
 /// Waits for the caller's warp.

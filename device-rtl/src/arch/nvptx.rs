@@ -86,6 +86,11 @@ impl Gpu for Nvptx {
         ptx::globaltimer()
     }
 
+    /// `ptxas` drops the unused result.
+    fn keep_fence() {
+        ptx::activemask();
+    }
+
     fn pause() {}
 
     #[inline(always)]

@@ -45,12 +45,18 @@ impl Peers {
         self.0.first() == Some(Hardware::lane())
     }
 
+    /// Orders memory among the peers.
+    #[inline(always)]
+    pub fn sync(self) {
+        // SAFETY: the promise made to `gather`.
+        with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(self.0.0)) });
+    }
+
     /// Has the first lane alone run `work`, and then gives all of them its result.
     #[inline(always)]
     pub fn once(self, work: impl FnOnce() -> u64) -> u64 {
         let result = if self.is_first() { work() } else { 0 };
-        // SAFETY: the promise made to `gather`.
-        with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(self.0.0)) });
+        self.sync();
         in_halves(result, |word| self.shuffle(word, self.0.0.trailing_zeros()))
     }
 }

@@ -44,11 +44,6 @@ pub extern "C" fn omp_get_num_threads() -> u32 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn omp_get_max_threads() -> u32 {
-    parallel::max_threads()
-}
-
-#[unsafe(no_mangle)]
 pub extern "C" fn omp_get_thread_limit() -> u32 {
     parallel::max_threads()
 }

@@ -1,14 +1,15 @@
-//! Loops with a dynamic, guided, runtime or auto schedule.
+//! Loops with a dynamic, guided, runtime or auto schedule, and those with `ordered`.
 
-use crate::abi::{Ident, Schedule};
+use crate::abi::{Dimension, Ident, Schedule};
 use crate::workshare::dispatch::{self, Cursor};
+use crate::workshare::{doacross, ordered};
 
 /// Bounds are never negative and the increment is 1, so signed loops share the unsigned code.
 ///
 /// clang sets the four variables of `next` to 0, the loop's bounds and 1, and never writes them
 /// again. They serve as the thread's own state, which then stays in registers.
 macro_rules! dispatch {
-    ($($init:ident, $next:ident: $count:ty;)*) => {$(
+    ($($init:ident, $next:ident, $fini:ident: $count:ty;)*) => {$(
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $init(
             _location: *const Ident,
@@ -34,7 +35,7 @@ macro_rules! dispatch {
         ) -> i32 {
             let mut cursor = Cursor {
                 chunk: ((*lower).into(), (*upper).into()),
-                round: (*stride - 1).into(),
+                round: stride.wrapping_sub(1).into(),
                 has_last: *last,
             };
             let has_chunk = unsafe { dispatch::next(&mut cursor) };
@@ -42,17 +43,66 @@ macro_rules! dispatch {
             (*stride, *last) = (cursor.round as $count + 1, cursor.has_last);
             has_chunk.into()
         }
+
+        /// Ends each iteration of a loop with `ordered`.
+        #[unsafe(no_mangle)]
+        pub extern "C" fn $fini(_location: *const Ident, _thread: i32) {
+            ordered::end_iteration();
+        }
     )*};
 }
 
 dispatch! {
-    __kmpc_dispatch_init_4, __kmpc_dispatch_next_4: u32;
-    __kmpc_dispatch_init_4u, __kmpc_dispatch_next_4u: u32;
-    __kmpc_dispatch_init_8, __kmpc_dispatch_next_8: u64;
-    __kmpc_dispatch_init_8u, __kmpc_dispatch_next_8u: u64;
+    __kmpc_dispatch_init_4, __kmpc_dispatch_next_4, __kmpc_dispatch_fini_4: u32;
+    __kmpc_dispatch_init_4u, __kmpc_dispatch_next_4u, __kmpc_dispatch_fini_4u: u32;
+    __kmpc_dispatch_init_8, __kmpc_dispatch_next_8, __kmpc_dispatch_fini_8: u64;
+    __kmpc_dispatch_init_8u, __kmpc_dispatch_next_8u, __kmpc_dispatch_fini_8u: u64;
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_dispatch_deinit(_location: *const Ident, _thread: i32) {
     unsafe { dispatch::finish() }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_ordered(_location: *const Ident, _thread: i32) {
+    ordered::enter();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_end_ordered(_location: *const Ident, _thread: i32) {
+    ordered::leave();
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_doacross_init(
+    _location: *const Ident,
+    _thread: i32,
+    loops: u32,
+    dimensions: *const Dimension,
+) {
+    unsafe { doacross::start(core::slice::from_raw_parts(dimensions, loops as usize)) }
+}
+
+#[unsafe(export_name = "waiting:__kmpc_doacross_wait")]
+pub unsafe extern "C" fn __kmpc_doacross_wait(
+    _location: *const Ident,
+    _thread: i32,
+    at: *const u64,
+) {
+    unsafe { doacross::wait(at) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_doacross_post(
+    _location: *const Ident,
+    _thread: i32,
+    at: *const u64,
+) {
+    unsafe { doacross::post(at) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_doacross_fini(_location: *const Ident, _thread: i32) {
+    unsafe { doacross::finish() }
 }

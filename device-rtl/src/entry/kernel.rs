@@ -64,11 +64,12 @@ pub unsafe extern "C" fn __kmpc_kernel_parallel(work: &mut Option<WrapperFn>) ->
     in_team
 }
 
-/// A worker keeps no state of the region that it has run.
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub extern "C" fn __kmpc_kernel_end_parallel() {}
+pub unsafe extern "C" fn __kmpc_kernel_end_parallel() {
+    unsafe { sync::end_region() }
+}
 
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.noinline")]
@@ -104,5 +105,5 @@ pub extern "C" fn __kmpc_get_hardware_num_threads_in_block() -> u32 {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub extern "C" fn __kmpc_get_warp_size() -> u32 {
-    arch::warp_size()
+    arch::threads_per_warp()
 }

@@ -11,11 +11,14 @@
     reason = "the module gives the one rule"
 )]
 
+mod affinity;
 mod api;
 mod dispatch;
 mod kernel;
 mod library;
+mod locks;
 mod parallel;
 mod reduce;
+mod settings;
 mod sync;
 mod workshare;

@@ -3,7 +3,7 @@
 use core::ffi::c_void;
 
 use crate::abi::{BufferFn, Ident, ReduceList, ShuffleFn, TeamRecords};
-use crate::arch::{Hardware, Warp, in_halves, with_width};
+use crate::arch::{Gpu, Hardware, Warp, in_halves, with_width};
 use crate::reduce;
 use crate::state::{launch, team};
 
@@ -63,18 +63,28 @@ unsafe fn shuffle_down_in_team(word: u32, delta: i16) -> u32 {
     })
 }
 
+/// Returns the warp that a shuffle reads from, unless it stays within the caller's.
+#[inline(always)]
+fn other_warp(delta: i16) -> Option<u32> {
+    match delta {
+        _ if Hardware::has_one_thread_a_warp() => Some(Hardware::thread() + delta as u32),
+        ReduceList::ACROSS_WARPS => Some(Hardware::thread()),
+        _ => None,
+    }
+}
+
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_shuffle_int32(word: u32, delta: i16, _warp_size: i16) -> u32 {
-    match delta {
-        ReduceList::ACROSS_WARPS => unsafe { reduce::team::across_warps(word.into()) as u32 },
-        _ => unsafe { shuffle_down_in_team(word, delta) },
+    match other_warp(delta) {
+        Some(source) => unsafe { reduce::team::across_warps(word.into(), source) as u32 },
+        None => unsafe { shuffle_down_in_team(word, delta) },
     }
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_shuffle_int64(value: u64, delta: i16, _warp_size: i16) -> u64 {
-    match delta {
-        ReduceList::ACROSS_WARPS => unsafe { reduce::team::across_warps(value) },
-        _ => in_halves(value, |word| unsafe { shuffle_down_in_team(word, delta) }),
+    match other_warp(delta) {
+        Some(source) => unsafe { reduce::team::across_warps(value, source) },
+        None => in_halves(value, |word| unsafe { shuffle_down_in_team(word, delta) }),
     }
 }

@@ -1,6 +1,11 @@
-//! `critical`.
+//! `critical`, `copyprivate`, `threadprivate` and cancellation.
 
-use crate::abi::Ident;
+use core::ffi::c_void;
+
+use crate::abi::{CopyFn, Ident};
+use crate::memory::threadprivate;
+use crate::sync::broadcast::broadcast;
+use crate::sync::cancel::{self, Construct};
 use crate::sync::lock::Lock;
 
 /// clang lets one lane of a warp in at a time. All teams share `name`, and so exclude each other.
@@ -23,4 +28,53 @@ pub unsafe extern "C" fn __kmpc_critical_with_hint(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_end_critical(_location: *const Ident, _thread: i32, name: Lock) {
     unsafe { name.give_back() }
+}
+
+/// `size` is that of the list, which has a pointer to each variable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_copyprivate(
+    _location: *const Ident,
+    _thread: i32,
+    size: usize,
+    list: *mut *mut c_void,
+    copy: CopyFn,
+    is_source: i32,
+) {
+    unsafe { broadcast(list, size / size_of::<usize>(), copy, is_source != 0) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_threadprivate_cached(
+    _location: *const Ident,
+    _thread: i32,
+    original: *const c_void,
+    bytes: usize,
+    _cache: *mut c_void,
+) -> *mut c_void {
+    unsafe { threadprivate::copy_of(original, bytes) }
+}
+
+#[unsafe(export_name = "cancellation:__kmpc_cancel")]
+pub extern "C" fn __kmpc_cancel(
+    _location: *const Ident,
+    _thread: i32,
+    construct: Construct,
+) -> i32 {
+    cancel::cancel(construct).into()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __kmpc_cancellationpoint(
+    _location: *const Ident,
+    _thread: i32,
+    construct: Construct,
+) -> i32 {
+    cancel::check(construct).into()
+}
+
+/// A barrier that is also a cancellation point of the region.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_cancel_barrier(_location: *const Ident, _thread: i32) -> i32 {
+    unsafe { crate::sync::barrier() };
+    cancel::check(Construct::Parallel).into()
 }

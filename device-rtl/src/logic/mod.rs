@@ -1,10 +1,12 @@
 //! The runtime's arithmetic: safe code that touches no hardware, tested on the host.
 
+pub mod affinity;
 pub mod arena;
 pub mod chunk;
 pub mod complex;
 pub mod format;
 pub mod plan;
+pub mod settings;
 pub mod stack_slice;
 pub mod tree;
 

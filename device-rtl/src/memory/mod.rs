@@ -3,6 +3,7 @@
 pub mod aligned;
 pub mod heap;
 pub mod shared_stack;
+pub mod threadprivate;
 
 use core::ffi::c_void;
 

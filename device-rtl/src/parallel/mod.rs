@@ -4,15 +4,17 @@ pub mod workers;
 
 use crate::abi::{MAX_ARGUMENTS, Region};
 use crate::arch::{self, Gpu, Hardware};
+use crate::logic::settings::{SERIAL, Settings};
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
-use crate::state::{nesting, team};
+use crate::state::{nesting, settings, team};
+use crate::sync;
 
 /// How the caller came into a region, which decides how it leaves.
 #[derive(Clone, Copy)]
 enum Way {
-    /// Alone, inside another region, from this depth.
-    Nested(u8),
+    /// Alone, inside another region, from this depth and with these settings.
+    Nested(u8, Settings),
     /// As the main thread of a generic kernel, without the workers.
     Main,
     /// With its SPMD block, of which the region takes this many threads if not all.
@@ -40,12 +42,16 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
     if region.count > MAX_ARGUMENTS {
         Hardware::fail(c"a parallel region uses more than 128 variables: group some in a struct");
     }
+    let wanted = match settings::initial() {
+        initial if initial.get(SERIAL) != 0 => Some(1),
+        initial => wanted.or(initial.team_size()),
+    };
     let narrowed = wanted.filter(|&wanted| wanted < max_threads());
 
     // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
     unsafe {
         let way = if launch::may_nest() && is_inner(region) {
-            Way::Nested(nesting::enter())
+            Way::Nested(nesting::enter(), settings::own())
         } else if launch::mode() == Mode::Generic {
             let size = narrowed.unwrap_or_else(max_threads);
             if size > 1 && workers::try_run(region, size) {
@@ -61,15 +67,24 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
             Way::Block(narrowed)
         };
 
-        if launch::may_nest() && !matches!(way, Way::Nested(_)) {
-            nesting::init(launch::most_threads());
+        if !matches!(way, Way::Nested(..)) {
+            settings::set_own(settings::initial());
+            if launch::may_nest() {
+                nesting::init(launch::most_threads());
+            }
         }
         if !matches!(way, Way::Block(Some(size)) if Hardware::thread() >= size) {
             region.run();
+            if let Way::Block(_) = way {
+                sync::end_region();
+            }
         }
 
         match way {
-            Way::Nested(outside) => nesting::leave(outside),
+            Way::Nested(depth, outside) => {
+                nesting::leave(depth);
+                settings::set_own(outside);
+            }
             Way::Main => level::set(WarpLevel::empty()),
             Way::Block(narrowed) => {
                 cross_edge(WarpLevel::empty(), narrowed.is_some());

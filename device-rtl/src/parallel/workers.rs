@@ -5,7 +5,7 @@
 
 use crate::abi::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
 use crate::arch::{Gpu, Hardware, shared};
-use crate::state::team;
+use crate::state::{settings, team};
 
 shared! {
     /// `None` ends the workers. OpenMPOpt may pass a mere tag, which its own loop recognizes.
@@ -60,6 +60,9 @@ pub unsafe fn posted() -> (Option<WrapperFn>, bool) {
     // SAFETY: the main thread wrote it before the first barrier.
     let work = unsafe { WORK.get() };
     let in_team = work.is_some() && team::partial_size() > Some(Hardware::thread());
+    if in_team {
+        settings::set_own(settings::initial());
+    }
     (work, in_team)
 }
 

@@ -5,7 +5,7 @@ use crate::abi::{MAX_WARPS, ReduceList};
 use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
 use crate::lane_mask::LaneMask;
 use crate::state::{launch, team};
-use crate::sync;
+use crate::sync::{self, counted};
 
 shared! {
     /// A word of each warp's result, on its way to warp 0.
@@ -23,8 +23,12 @@ pub unsafe fn first_threads(list: ReduceList, holders: u32) {
     let most_warps = arch::warps_for(launch::most_threads());
     // SAFETY: the counts are the same throughout the team, so all lanes of a warp take each step.
     unsafe {
+        if Hardware::has_one_thread_a_warp() {
+            // The team is no larger than a warp would be, and its shuffles go through memory.
+            return warp::contiguous(thread, holders, |delta| list.absorb(delta));
+        }
         // No lane may combine what it got from an absent one.
-        if (holders | team::size()).is_multiple_of(arch::warp_size()) {
+        if (holders | team::size()).is_multiple_of(arch::threads_per_warp()) {
             warp::full(|delta| list.absorb_step(delta, true));
         } else {
             warp::contiguous(thread, holders, |delta| list.absorb(delta));
@@ -54,13 +58,12 @@ unsafe fn is_first_warp() -> bool {
     with_width!(W => unsafe { Hardware::ballot(team::lanes::<W>(), arch::warp() == 0) } != LaneMask::NONE)
 }
 
-/// Returns, in thread `n`, the `word` of lane 0 of warp `n`, if the team has such a warp.
+/// Returns the `word` of lane 0 of the warp `source`, if the team has such a warp.
 ///
 /// # Safety
 /// The whole team makes the call.
 #[inline(always)]
-pub unsafe fn across_warps(word: u64) -> u64 {
-    let thread = Hardware::thread();
+pub unsafe fn across_warps(word: u64, source: u32) -> u64 {
     // SAFETY: the first barrier follows the reads of the word before, and the second the writes.
     unsafe {
         sync::team_barrier();
@@ -68,8 +71,8 @@ pub unsafe fn across_warps(word: u64) -> u64 {
             WARP_RESULTS.at(arch::warp()).set(word);
         }
         sync::team_barrier();
-        if thread < arch::warps_for(team::size()) {
-            WARP_RESULTS.at(thread).get()
+        if source < arch::warps_for(team::size()) {
+            WARP_RESULTS.at(source).get()
         } else {
             word
         }
@@ -86,6 +89,12 @@ pub unsafe fn reduce(list: ReduceList) -> bool {
         return true;
     }
     // SAFETY: the caller's promise.
-    unsafe { first_threads(list, team::size()) };
+    unsafe {
+        // The result of a cancelled construct is undefined, and stays as it was.
+        if !counted::all_come() {
+            return false;
+        }
+        first_threads(list, team::size());
+    }
     Hardware::thread() == 0
 }

@@ -31,7 +31,7 @@ impl Mode {
     /// A main thread has the last warp to itself, so that it can pass barriers on its own.
     pub fn initial_thread(self) -> u32 {
         match self {
-            Self::Generic => (Hardware::block_size() - 1) & !(arch::warp_size() - 1),
+            Self::Generic => (Hardware::block_size() - 1) & !(arch::threads_per_warp() - 1),
             Self::Spmd | Self::Converted => 0,
         }
     }
@@ -40,7 +40,7 @@ impl Mode {
     pub fn pool(self) -> u32 {
         match self {
             // OpenMPOpt builds this bound into its own worker loops.
-            Self::Generic => Hardware::block_size().saturating_sub(arch::warp_size()),
+            Self::Generic => Hardware::block_size().saturating_sub(arch::threads_per_warp()),
             Self::Spmd | Self::Converted => Hardware::block_size(),
         }
     }

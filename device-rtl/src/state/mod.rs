@@ -12,4 +12,5 @@ pub mod launch;
 pub mod level;
 pub mod nesting;
 pub mod per_thread;
+pub mod settings;
 pub mod team;

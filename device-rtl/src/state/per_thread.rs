@@ -3,6 +3,26 @@
 /// No block is larger than this unless its kernel asks.
 pub const USUAL_THREADS: usize = 256;
 
+/// As `arch::Shared`. A reference would make LLVM note that it is not null, and the note would
+/// keep an unused static alive.
+pub struct Entry<T>(pub *mut T);
+
+impl<T> Entry<T> {
+    /// # Safety
+    /// A write happened before this, and none is concurrent.
+    pub unsafe fn get(&self) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.read() }
+    }
+
+    /// # Safety
+    /// No other access is concurrent.
+    pub unsafe fn set(&self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.write(value) }
+    }
+}
+
 /// Declares functions that return the entry of a thread, in a block of at most so many.
 ///
 /// The entries past `USUAL_THREADS` are a static of their own, which most kernels then drop.
@@ -10,21 +30,18 @@ macro_rules! per_thread {
     ($($(#[$doc:meta])* fn $name:ident() -> $type:ty = $low:ident, $high:ident;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
-        fn $name(thread: u32, most_threads: u32) -> &'static $crate::arch::Shared<$type> {
-            use $crate::state::per_thread::USUAL_THREADS;
+        fn $name(thread: u32, most_threads: u32) -> $crate::state::per_thread::Entry<$type> {
+            use $crate::state::per_thread::{Entry, USUAL_THREADS};
             $crate::arch::shared! {
                 static $low: [$type; USUAL_THREADS];
                 static $high: [$type; $crate::abi::MAX_THREADS - USUAL_THREADS];
             }
-            let usual = USUAL_THREADS as u32;
-            // SAFETY: together the two have an entry for every thread.
-            unsafe {
-                if most_threads <= usual || thread < usual {
-                    $low.at(thread)
-                } else {
-                    $high.at(thread - usual)
-                }
-            }
+            let thread = thread as usize;
+            Entry(if most_threads as usize <= USUAL_THREADS || thread < USUAL_THREADS {
+                $low.as_ptr().cast::<$type>().wrapping_add(thread)
+            } else {
+                $high.as_ptr().cast::<$type>().wrapping_add(thread - USUAL_THREADS)
+            })
         }
     )*};
 }

@@ -1,5 +1,6 @@
 //! Barriers: of a team, whatever part of the block it is, and around guarded writes.
 
+use super::counted;
 use crate::arch::{self, Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
 use crate::state::{level, team};
@@ -23,14 +24,30 @@ pub unsafe fn init() {
 ///
 /// # Safety
 /// Every thread of that team makes the call.
+#[inline(always)]
 pub unsafe fn barrier() {
-    if team::binds() {
-        // SAFETY: the caller's promise.
-        unsafe { team_barrier() }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match (team::binds(), counted::is_in_use()) {
+            (false, _) => {}
+            (true, false) => team_barrier(),
+            (true, true) => counted::barrier(),
+        }
     }
 }
 
-/// As `barrier`, for the active team or, outside the region of an SPMD kernel, the block.
+/// # Safety
+/// Every thread of the active team makes the call, when it has run the region.
+#[inline(always)]
+pub unsafe fn end_region() {
+    if counted::is_in_use() {
+        // SAFETY: the caller's promise.
+        unsafe { counted::end_region() }
+    }
+}
+
+/// Waits for the whole active team or, outside the region of an SPMD kernel, the block. It knows
+/// nothing of cancellation.
 ///
 /// # Safety
 /// Every thread of that team makes the call.
@@ -52,7 +69,7 @@ unsafe fn sync_first(threads: u32) {
     let warps = arch::warps_for(threads);
     // SAFETY: the caller's promise. Hardware barriers count whole warps.
     unsafe {
-        if threads == warps * arch::warp_size() && Hardware::try_sync_warps(warps) {
+        if threads == warps * arch::threads_per_warp() && Hardware::try_sync_warps(warps) {
             return;
         }
         team::sync_warp();

@@ -7,30 +7,52 @@ use crate::arch::{Gpu, Hardware, atomic};
 pub struct Lock(pub *mut u32);
 
 impl Lock {
-    /// Takes the lock, unless it is held.
+    /// Sets the word to `holder` if it is zero, and returns what it was.
     ///
     /// # Safety
     /// Only these functions access the word.
+    unsafe fn claim(self, holder: u32) -> u32 {
+        // SAFETY: the caller's promise. Atomics do not work on a stack, nor does it need them.
+        unsafe {
+            if Hardware::is_on_stack(self.0.cast()) {
+                return self.0.replace(if *self.0 == 0 { holder } else { *self.0 });
+            }
+            let before = atomic::device::swap_if(self.0, 0, holder);
+            if before == 0 {
+                // Pairs with the release in `give_back`.
+                atomic::device::acquire();
+            }
+            before
+        }
+    }
+
+    /// Takes the lock, unless it is held.
+    ///
+    /// # Safety
+    /// As for `claim`.
     pub unsafe fn try_take(self) -> bool {
         // SAFETY: the caller's promise.
-        let taken = unsafe { atomic::device::swap(self.0, 1) } == 0;
-        if taken {
-            // Pairs with the release in `give_back`.
-            atomic::device::acquire();
+        unsafe { self.claim(1) == 0 }
+    }
+
+    /// Waits with loads, which do not take the word's cache line from each other.
+    ///
+    /// # Safety
+    /// As for `claim`. The holder is not in lockstep with the caller.
+    pub unsafe fn await_free(self) {
+        // SAFETY: the caller's promise.
+        while unsafe { atomic::device::load(self.0) } != 0 {
+            Hardware::pause();
         }
-        taken
     }
 
     /// # Safety
-    /// As for `try_take`. Where lanes run in lockstep, no other lane of the warp wants the lock.
+    /// As for `await_free`.
     pub unsafe fn take(self) {
         // SAFETY: the caller's promise.
         unsafe {
             while !self.try_take() {
-                // Loads wait without taking the word's cache line from each other.
-                while atomic::device::load(self.0) != 0 {
-                    Hardware::pause();
-                }
+                self.await_free();
             }
         }
     }
@@ -38,9 +60,67 @@ impl Lock {
     /// # Safety
     /// The caller holds the lock.
     pub unsafe fn give_back(self) {
-        // Pairs with the acquire in `try_take`.
-        atomic::device::release();
         // SAFETY: the caller's promise.
-        unsafe { atomic::device::swap(self.0, 0) };
+        unsafe {
+            if Hardware::is_on_stack(self.0.cast()) {
+                return self.0.write(0);
+            }
+            // Pairs with the acquire in `claim`.
+            atomic::device::release();
+            atomic::device::swap(self.0, 0);
+        }
+    }
+}
+
+/// A lock that its owner may take again.
+#[repr(C)]
+pub struct NestLock {
+    /// The lock's word: 0, or the holder's `Owner::word`.
+    word: u32,
+    /// The rest of the holder's identity in the high half, and in the low how often it holds it.
+    rest: u32,
+}
+
+/// Tells the holder of a `NestLock` from all other tasks.
+#[derive(Clone, Copy)]
+pub struct Owner {
+    /// Not 0.
+    pub word: u32,
+    pub rest: u16,
+}
+
+impl NestLock {
+    /// Takes the lock, or takes it again, and returns how often the caller holds it. Returns 0 if
+    /// another task does.
+    ///
+    /// # Safety
+    /// Only these functions access the lock.
+    pub unsafe fn try_take(lock: *mut Self, owner: Owner) -> u32 {
+        let rest = u32::from(owner.rest) << 16;
+        // SAFETY: only the thread that is named in the word touches the rest.
+        unsafe {
+            match Lock(&raw mut (*lock).word).claim(owner.word) {
+                0 => (*lock).rest = rest,
+                word if word == owner.word && (*lock).rest >> 16 << 16 == rest => {}
+                _ => return 0,
+            }
+            if (*lock).rest as u16 == u16::MAX {
+                Hardware::fail(c"a nestable lock is held more than 65535 times");
+            }
+            (*lock).rest += 1;
+            (*lock).rest - rest
+        }
+    }
+
+    /// # Safety
+    /// The caller holds the lock.
+    pub unsafe fn give_back(lock: *mut Self) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            (*lock).rest -= 1;
+            if (*lock).rest as u16 == 0 {
+                Lock(&raw mut (*lock).word).give_back();
+            }
+        }
     }
 }

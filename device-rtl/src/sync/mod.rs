@@ -1,6 +1,9 @@
 //! How threads wait for each other.
 
 mod barrier;
+pub mod broadcast;
+pub mod cancel;
+pub mod counted;
 pub mod lock;
 
-pub use barrier::{barrier, before_guard, init, team_barrier};
+pub use barrier::{barrier, before_guard, end_region, init, team_barrier};

@@ -3,12 +3,13 @@
 //! A team numbers such loops as it meets them, and gives each a counter of a ring until its last
 //! warp has left. So after `nowait` a warp can be `RING - 1` loops ahead of the slowest.
 
-use super::distribute;
+use super::{distribute, ordered};
 use crate::abi::{MAX_WARPS, Schedule};
-use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
+use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, uses, with_width};
 use crate::lane_mask::{LaneMask, Width};
 use crate::logic::plan::{Kind, Plan};
-use crate::state::team;
+use crate::state::{settings, team};
+use crate::sync;
 
 const RING: u8 = 4;
 
@@ -26,13 +27,18 @@ struct Slot {
 #[repr(C, align(16))]
 struct Ring([Slot; RING as usize]);
 
+static_assertions::assert_eq_size!(Ring, [u128; 2]);
+
 shared! {
     static SLOTS: Ring;
+    /// For each slot, the first iteration that is not past its `ordered` region.
+    static TURNS: [u32; RING as usize];
     /// The number of the loop that each warp is in, or will meet next.
     static LOOP_OF_WARP: [u8; MAX_WARPS];
     // That loop's plan, which every lane writes. A kernel whose loops are all `dynamic`, or whose
     // chunks all have one iteration, stores only zeros in one of these, and then folds it.
     static KINDS: [Kind; MAX_WARPS];
+    static ARE_ORDERED: [bool; MAX_WARPS];
     static SIZES_LESS_ONE: [u64; MAX_WARPS];
     static FIRSTS_AND_SPANS: [(u64, u64); MAX_WARPS];
 }
@@ -44,7 +50,10 @@ pub unsafe fn init(is_initial: bool) {
     unsafe {
         LOOP_OF_WARP.at(arch::warp()).set(0);
         if is_initial {
-            SLOTS.as_ptr().write_bytes(0, 1);
+            // The widest stores that there are.
+            let halves = SLOTS.as_ptr().cast::<u128>();
+            (*halves, *halves.add(1)) = (0, 0);
+            TURNS.as_ptr().write_bytes(0, 1);
         }
     }
 }
@@ -59,6 +68,12 @@ fn current_loop() -> u8 {
     unsafe { LOOP_OF_WARP.at(arch::warp()).get() }
 }
 
+/// Returns the word of the caller's loop that says whose `ordered` region is next.
+pub fn turn() -> *mut u32 {
+    // SAFETY: the place is inside the ring.
+    unsafe { TURNS.at((current_loop() % RING).into()).as_ptr() }
+}
+
 /// # Safety
 /// The whole team makes the call, with the same arguments, then `next` until false, and `finish`.
 #[inline(always)]
@@ -66,19 +81,44 @@ pub unsafe fn start(schedule: Schedule, lower: u64, upper: u64, size: u64) {
     if !team::binds() {
         return;
     }
-    let plan = Plan::new(schedule.kind.unwrap_or(Kind::Cyclic), upper - lower, size);
-    let (number, warp) = (current_loop(), arch::warp());
+    let (kind, size) = match schedule.kind {
+        Some(kind) => (kind, size),
+        None => settings::own().runtime_plan(),
+    };
+    let (plan, warp) = (Plan::new(kind, upper - lower, size), arch::warp());
+    if schedule.is_ordered && plan.span >= ordered::MOST_ITERATIONS {
+        Hardware::fail_cheaply(c"an ordered loop has more than 2^31 iterations");
+    }
     // SAFETY: all lanes have left the warp's earlier loop, and write the same plan.
     unsafe {
+        await_slot();
+        ARE_ORDERED.at(warp).set(schedule.is_ordered);
+        KINDS.at(warp).set(plan.kind);
+        SIZES_LESS_ONE.at(warp).set(plan.size - 1);
+        FIRSTS_AND_SPANS.at(warp).set((lower, plan.span));
+    }
+}
+
+/// # Safety
+/// The whole team makes the call, but for threads that have left a cancelled region.
+#[inline(always)]
+unsafe fn await_slot() {
+    let number = current_loop();
+    // SAFETY: the caller's promise. Every access that could be concurrent is atomic.
+    unsafe {
+        if uses::cancellation() {
+            // A thread that cancels a loop never says that it has left, so all use one slot.
+            sync::barrier();
+            atomic::block::swap(&raw mut (*slot(number)).chunks_drawn, 0);
+            atomic::block::swap(turn(), 0);
+            return sync::barrier();
+        }
         let leavers = &raw const (*slot(number)).leavers;
         while (atomic::block::load(leavers) >> 8) as u8 != number - number % RING {
             Hardware::pause();
         }
         // Pairs with the second release in `leave`.
         atomic::block::acquire();
-        KINDS.at(warp).set(plan.kind);
-        SIZES_LESS_ONE.at(warp).set(plan.size - 1);
-        FIRSTS_AND_SPANS.at(warp).set((lower, plan.span));
     }
 }
 
@@ -86,7 +126,7 @@ pub unsafe fn start(schedule: Schedule, lower: u64, upper: u64, size: u64) {
 pub struct Cursor {
     /// The loop's bounds before the first call, and the caller's chunk after each.
     pub chunk: (u64, u64),
-    /// Counts the calls, where chunks are dealt.
+    /// Counts the thread's chunks. That matters where they are dealt or ordered.
     pub round: u64,
     /// 1 once the thread has been given the last iteration, else 0.
     pub has_last: u32,
@@ -108,14 +148,20 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
         (KINDS.at(warp).get(), size, FIRSTS_AND_SPANS.at(warp).get())
     };
     let plan = Plan { kind, span, size };
+    // SAFETY: as for the plan.
+    let is_ordered = unsafe { ARE_ORDERED.at(warp).get() };
+    if is_ordered && !ordered::may_take_chunk(cursor.round) {
+        cursor.chunk = (1, 0);
+        return true;
+    }
     let counter = slot(current_loop());
     let number = if plan.is_drawn() {
         // SAFETY: the warp holds the slot.
         with_width!(W => unsafe { draw::<W>(&raw mut (*counter).chunks_drawn) }).into()
     } else {
-        cursor.round += 1;
-        (cursor.round - 1) * u64::from(threads) + u64::from(Hardware::thread())
+        cursor.round * u64::from(threads) + u64::from(Hardware::thread())
     };
+    cursor.round += 1;
     let (mut first, size) = plan.chunk(number, threads);
     if first + (size - 1) >= span {
         if kind != Kind::Blocks && distribute::teams_at_work().is_some() {
@@ -127,6 +173,9 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
             };
         }
         cursor.has_last |= u32::from(first <= span);
+    }
+    if is_ordered {
+        ordered::start_at(first);
     }
     // One way out lets the optimizer drop the loop over a chunk of one iteration.
     cursor.chunk = (
@@ -166,7 +215,7 @@ where
 /// The whole team makes the call.
 #[inline(always)]
 pub unsafe fn finish() {
-    if !team::binds() {
+    if !team::binds() || uses::cancellation() {
         return;
     }
     // SAFETY: the caller's promise.
@@ -187,13 +236,14 @@ unsafe fn leave(number: u8) {
     let warps = arch::warps_for(team::size());
     // SAFETY: each warp's release pairs with the last one's acquire, which then owns the slot.
     unsafe {
+        let turn = turn();
         LOOP_OF_WARP.at(arch::warp()).set(next);
         atomic::block::release();
         if atomic::block::add(&raw mut (*slot).leavers, 1) % 256 != warps - 1 {
             return;
         }
         atomic::block::acquire();
-        (*slot).chunks_drawn = 0;
+        ((*slot).chunks_drawn, *turn) = (0, 0);
         // Warps outside this team may be in the next one.
         for idle in warps..arch::warps_for(Hardware::block_size()) {
             LOOP_OF_WARP.at(idle).set(next);

@@ -2,6 +2,8 @@
 
 pub mod dispatch;
 pub mod distribute;
+pub mod doacross;
+pub mod ordered;
 
 use crate::logic::chunk::{Count, Share};
 use crate::state::{launch, team};

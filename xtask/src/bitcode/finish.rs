@@ -20,7 +20,14 @@ const NAME: &str = r#"(?:[\w.$]+|"[^"]*")"#;
 
 /// How the names of the runtime proper start. The other exports are the C and C++ library's, and
 /// are weak, since a program may bring its own.
-const OPENMP_PREFIXES: [&str; 5] = ["__kmpc_", "omp", "llvm_omp_", "__llvm_omp_", "lanework_"];
+const OPENMP_PREFIXES: [&str; 6] = [
+    "__kmpc_",
+    "__lanework_",
+    "omp",
+    "llvm_omp_",
+    "__llvm_omp_",
+    "lanework_",
+];
 
 pub fn finish(ir: &str, linking: Linking) -> Result<String> {
     let ir = narrow_atomics(ir)?;
@@ -37,7 +44,7 @@ pub fn finish(ir: &str, linking: Linking) -> Result<String> {
     Ok(ir)
 }
 
-fn regex(pattern: &str) -> Regex {
+pub fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the patterns are valid")
 }
 

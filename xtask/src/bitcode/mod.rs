@@ -1,5 +1,6 @@
 //! From the runtime's Rust source to bitcode that clang can link.
 
+mod features;
 mod finish;
 
 use std::fs;
@@ -66,14 +67,28 @@ pub fn per_file_library(kit: &Path) -> PathBuf {
 
 /// Builds the runtime for `target` into a kit.
 pub fn build(llvm: &Llvm, target: Target, kit: &Path) -> Result<()> {
-    let ir = rust_ir(target)?;
-    let whole = work_dir().join(target.triple()).join("lanework.bc");
-    optimize(llvm, target, &finish::finish(&ir, Linking::Whole)?, &whole)?;
+    let plain = rust_ir(target)?;
+    let (ir, features) = features::split(&plain);
+    let folder = work_dir().join(target.triple());
+    let mut members = vec![folder.join("lanework.bc")];
+    optimize(
+        llvm,
+        target,
+        &finish::finish(&ir, Linking::Whole)?,
+        &members[0],
+    )?;
+    for (feature, text) in features {
+        let source = folder.join(feature).with_extension("ll");
+        files::write(&source, &text)?;
+        llvm.tool("llvm-as").arg(&source).read()?;
+        // The runtime comes last, so that its flags give way.
+        members.insert(0, source.with_extension("bc"));
+    }
     files::replace(&archive(kit, target), |new| {
         llvm.tool("llvm-ar")
             .arg("rcsD")
             .arg(new)
-            .arg(&whole)
+            .args(&members)
             .read()
             .map(drop)
     })?;
@@ -81,7 +96,7 @@ pub fn build(llvm: &Llvm, target: Target, kit: &Path) -> Result<()> {
         optimize(
             llvm,
             target,
-            &finish::finish(&ir, Linking::PerFile)?,
+            &finish::finish(&features::with_all(&plain), Linking::PerFile)?,
             &per_file_library(kit),
         )?;
     }
@@ -121,7 +136,10 @@ fn optimize(llvm: &Llvm, target: Target, ir: &str, output: &Path) -> Result<()> 
         // no answer yet to `llvm.is.constant`.
         let mut opt = llvm.tool("opt");
         opt.args([
-            "-passes=thinlto-pre-link<O2>",
+            "-passes=thinlto-pre-link<O2>,forceattrs",
+            // OpenMPOpt may put a global in a parameter's place, and still believe that the
+            // function writes only through parameters. It then deletes the call.
+            "-force-remove-attribute=memory",
             "-vectorize-slp=false",
             "-vectorize-loops=false",
         ]);

@@ -1,0 +1,27 @@
+//! Which features the program has been linked with.
+//!
+//! Some features change how a kernel runs from its start, before any call could tell. An entry
+//! that is exported as `FEATURE:NAME` gets an archive member for that feature, which also sets the
+//! flag. The linker takes the member only if the program calls the entry, and LTO folds the flag.
+//! Without LTO, every flag is set.
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident)*) => {$(
+        $(#[$doc])*
+        #[inline(always)]
+        #[allow(dead_code, reason = "not every GPU needs every flag")]
+        pub fn $name() -> bool {
+            #[unsafe(link_section = "lanework.global")]
+            #[unsafe(export_name = concat!("__lanework_global_uses_", stringify!($name)))]
+            static mut FLAG: u8 = 0;
+            // SAFETY: nothing writes it.
+            unsafe { FLAG != 0 }
+        }
+    )*};
+}
+
+features! {
+    /// Threads wait for each other in the user's own code: locks and doacross loops.
+    waiting
+    cancellation
+}

@@ -1,0 +1,67 @@
+//! The control variables that each task has its own copy of.
+//!
+//! All zeros are the defaults, so a kernel that calls no setter drops this state.
+
+use super::launch::{self, Mode};
+use super::level;
+use super::per_thread::per_thread;
+use crate::arch::{Gpu, Hardware, shared};
+use crate::logic::settings::Settings;
+
+shared! {
+    /// Those of the block's initial task.
+    static INITIAL_SETTINGS: Settings;
+}
+
+per_thread! {
+    fn of_thread() -> Settings = SETTINGS, MORE_SETTINGS;
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start.
+pub unsafe fn init() {
+    // SAFETY: other threads read it only after a barrier.
+    unsafe { INITIAL_SETTINGS.set(Settings::DEFAULT) }
+}
+
+/// Returns those of the initial task. A combined construct has no statement that could set any.
+pub fn initial() -> Settings {
+    match launch::mode() {
+        Mode::Spmd => Settings::DEFAULT,
+        // SAFETY: it changes only while no region runs.
+        _ => unsafe { INITIAL_SETTINGS.get() },
+    }
+}
+
+/// Returns the caller's entry, which holds something only once it has had `set_own`.
+pub fn own() -> Settings {
+    // SAFETY: only its thread touches an entry.
+    unsafe { of_thread(Hardware::thread(), launch::most_threads()).get() }
+}
+
+pub fn set_own(settings: Settings) {
+    set_entry(settings, launch::most_threads());
+}
+
+/// As `set_own`, for the kernel's start, when the launch cannot be read yet.
+pub fn set_entry(settings: Settings, most_threads: u32) {
+    // SAFETY: only its thread touches an entry.
+    unsafe { of_thread(Hardware::thread(), most_threads).set(settings) }
+}
+
+fn is_initial_task() -> bool {
+    launch::mode() != Mode::Spmd && level::of_warp().is_empty()
+}
+
+pub fn get() -> Settings {
+    if is_initial_task() { initial() } else { own() }
+}
+
+pub fn set(settings: Settings) {
+    if is_initial_task() {
+        // SAFETY: one thread runs the writes of the initial task, while no region runs.
+        unsafe { INITIAL_SETTINGS.set(settings) }
+    } else {
+        set_own(settings);
+    }
+}

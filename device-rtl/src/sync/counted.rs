@@ -1,0 +1,198 @@
+//! The team's barrier in programs that cancel constructs.
+//!
+//! A hardware barrier would wait for threads that have left a cancelled region. So these programs
+//! count the threads in a word of shared memory, which also says what has been cancelled.
+
+use bitflags::bitflags;
+
+use crate::arch::{Gpu, Hardware, Peers, atomic, shared, uses};
+use crate::state::per_thread::{Entry, per_thread};
+use crate::state::{launch, team};
+
+/// One thread at the barrier. The count has 11 bits.
+const ARRIVED: u32 = 1;
+/// One thread that will meet no more barriers before the region's end.
+const GONE: u32 = 1 << 11;
+
+bitflags! {
+    /// The bits of the word above the two counts.
+    #[derive(Clone, Copy)]
+    pub struct Flags: u32 {
+        const WORKSHARE_CANCELLED = 1 << 22;
+        const REGION_CANCELLED = 1 << 23;
+        /// Flips at each barrier.
+        const BARRIERS = 1 << 24;
+        /// Flips at each region's end.
+        const REGIONS = 1 << 25;
+    }
+}
+
+/// The bit of `GATE` that flips each time that the whole team has come.
+const GATES: u32 = 1 << 11;
+
+shared! {
+    static TEAM_WORD: u32;
+    static GATE: u32;
+}
+
+per_thread! {
+    /// 0, or for a thread that is gone, 1 more than the bit `REGIONS` was when it went.
+    fn gone_of() -> u8 = GONE_IN, MORE_GONE_IN;
+}
+
+pub fn is_in_use() -> bool {
+    uses::cancellation()
+}
+
+/// # Safety
+/// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init(is_initial: bool, most_threads: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        gone_of(Hardware::thread(), most_threads).set(0);
+        if is_initial {
+            TEAM_WORD.set(0);
+            GATE.set(0);
+        }
+    }
+}
+
+fn word() -> u32 {
+    // SAFETY: after `init`, every access is atomic.
+    unsafe { atomic::block::load(TEAM_WORD.as_ptr()) }
+}
+
+fn gone() -> Entry<u8> {
+    gone_of(Hardware::thread(), launch::most_threads())
+}
+
+fn is_gone() -> bool {
+    // SAFETY: only its thread touches an entry.
+    unsafe { gone().get() != 0 }
+}
+
+/// Adds `unit` for each lane that `counts`, and returns the word as it was.
+fn count(unit: u32, counts: bool) -> u32 {
+    // SAFETY: these lanes are all here. After `init`, every access of the word is atomic.
+    unsafe {
+        let peers = Peers::gather();
+        let amount = unit * peers.ballot(counts).count();
+        peers.sync();
+        peers.once(|| {
+            // Pairs with the acquire in `wait`.
+            atomic::block::release();
+            atomic::block::add(TEAM_WORD.as_ptr(), amount).into()
+        }) as u32
+    }
+}
+
+/// Waits until `flip` is no longer as in `before`. The first thread for which `next` has a word,
+/// from the one that it sees, puts that in its place.
+#[inline(always)]
+fn wait(before: u32, flip: Flags, next: impl Fn(u32) -> Option<u32>) {
+    // SAFETY: these lanes are all here, and go round together.
+    let peers = unsafe { Peers::gather() };
+    loop {
+        let now = peers.shuffle(word(), peers.0.0.trailing_zeros());
+        if (now ^ before) & flip.bits() != 0 {
+            // Pairs with every thread's release in `count`.
+            atomic::block::acquire();
+            return peers.sync();
+        }
+        match next(now) {
+            // SAFETY: after `init`, every access is atomic.
+            Some(next) if peers.is_first() => unsafe {
+                atomic::block::swap_if(TEAM_WORD.as_ptr(), now, next ^ flip.bits());
+            },
+            _ => Hardware::pause(),
+        }
+    }
+}
+
+/// Waits for the threads of the active team that are not gone.
+///
+/// # Safety
+/// They all make the call.
+#[inline(always)]
+pub unsafe fn barrier() {
+    // A thread that cancels its region meets one more barrier on its way out.
+    if is_gone() {
+        return;
+    }
+    let threads = team::size();
+    wait(count(ARRIVED, true), Flags::BARRIERS, |now| {
+        let is_complete = now % GONE + now / GONE % GONE == threads;
+        is_complete.then_some((now - now % GONE) & !Flags::WORKSHARE_CANCELLED.bits())
+    });
+}
+
+/// Waits for the active team at its region's end, and forgets what was cancelled.
+///
+/// # Safety
+/// The whole team makes the call.
+#[inline(always)]
+pub unsafe fn end_region() {
+    let threads = team::size();
+    go();
+    // SAFETY: only its thread touches an entry.
+    let before = u32::from(unsafe { gone().0.replace(0) } - 1) * Flags::REGIONS.bits();
+    wait(before, Flags::REGIONS, |now| {
+        (now / GONE % GONE == threads).then_some(now & (Flags::BARRIERS | Flags::REGIONS).bits())
+    });
+}
+
+/// Cancels a construct of the active team.
+pub fn cancel(construct: Flags) {
+    // SAFETY: after `init`, every access is atomic.
+    unsafe { atomic::block::or(TEAM_WORD.as_ptr(), construct.bits()) };
+}
+
+pub fn is_cancelled(constructs: Flags) -> bool {
+    uses::cancellation() && word() & constructs.bits() != 0
+}
+
+/// Excuses the caller from barriers for the rest of its region.
+///
+/// It is counted at once, as in lockstep it gets no further until its warp has caught up.
+pub fn go() {
+    let was_gone = is_gone();
+    let before = Flags::from_bits_retain(count(GONE, !was_gone));
+    if !was_gone {
+        // SAFETY: only its thread touches an entry.
+        unsafe { gone().set(1 + u8::from(before.contains(Flags::REGIONS))) }
+    }
+}
+
+/// Returns true once the whole team has come, or false if a cancellation keeps some away.
+///
+/// # Safety
+/// Every thread of the active team makes the call, unless it has left a cancelled construct.
+#[inline(always)]
+pub unsafe fn all_come() -> bool {
+    if !uses::cancellation() {
+        return true;
+    }
+    // The weights add up to `GATES`.
+    let weight = match Hardware::thread() {
+        0 => GATES + 1 - team::size(),
+        _ => 1,
+    };
+    // SAFETY: after `init`, the counter is only accessed here.
+    unsafe {
+        let before = atomic::block::add(GATE.as_ptr(), weight);
+        // Lets a thread that sees a later construct cancelled see this gate open.
+        atomic::block::fence();
+        loop {
+            let is_off = is_cancelled(Flags::WORKSHARE_CANCELLED | Flags::REGION_CANCELLED);
+            atomic::block::fence();
+            if (atomic::block::load(GATE.as_ptr()) ^ before) & GATES != 0 {
+                return true;
+            }
+            if is_off {
+                atomic::block::add(GATE.as_ptr(), weight.wrapping_neg());
+                return false;
+            }
+            Hardware::pause();
+        }
+    }
+}
