@@ -1,15 +1,12 @@
-//! The one device, its context and its limits.
+//! The devices, and what they say about themselves.
 
 use std::ffi::{c_char, c_int, c_uint};
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
 
 use lanework_machine::{Arch, MAX_TEAM_THREADS, Memory, stop};
-use lanework_ptx::{Entry, Heap};
 
 use crate::{
-    DEVICE, Handle, INVALID_DEVICE, INVALID_VALUE, NOT_FOUND, NOT_READY, OUT_OF_MEMORY, Out,
-    SUCCESS, Status, answer,
+    DEVICE, INVALID_DEVICE, INVALID_VALUE, NOT_FOUND, NOT_READY, OUT_OF_MEMORY, Out, SUCCESS,
+    Status, answer,
 };
 
 /// The shared memory that a team gets without asking, and the most that it can ask for.
@@ -18,14 +15,9 @@ pub const MAX_SHARED_BYTES: u32 = 96 << 10;
 pub const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
 pub const MAX_TEAM_SHAPE: [u32; 3] = [MAX_TEAM_THREADS, MAX_TEAM_THREADS, 64];
 
-const CONTEXT: Handle = 1;
-const LIMIT_STACK: c_int = 0;
-const LIMIT_HEAP: c_int = 2;
-
-pub static STACK_BYTES: AtomicU32 = AtomicU32::new(1024);
-pub static HEAP: LazyLock<Arc<Heap>> = LazyLock::new(Arc::default);
-static CONTEXT_USERS: AtomicU32 = AtomicU32::new(0);
-static CONTEXT_FLAGS: AtomicU32 = AtomicU32::new(0);
+pub fn exists(device: u32) -> bool {
+    device < DEVICE.options().devices
+}
 
 fn capability() -> u32 {
     match DEVICE.options().arch {
@@ -87,14 +79,14 @@ extern "C" fn cuGetErrorString(status: Status, text: Out<*const c_char>) -> Stat
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetCount(count: Out<c_int>) -> Status {
-    answer(count, 1)
+extern "C" fn cuDeviceGetCount(count: Out<u32>) -> Status {
+    answer(count, DEVICE.options().devices)
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGet(device: Out<c_int>, ordinal: c_int) -> Status {
-    if ordinal == 0 {
-        answer(device, 0)
+extern "C" fn cuDeviceGet(device: Out<u32>, ordinal: u32) -> Status {
+    if exists(ordinal) {
+        answer(device, ordinal)
     } else {
         INVALID_DEVICE
     }
@@ -119,8 +111,10 @@ unsafe extern "C" fn cuDeviceGetName(name: *mut u8, capacity: c_int, _device: c_
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn cuDeviceGetUuid(uuid: Out<[u8; 16]>, _device: c_int) -> Status {
-    answer(uuid, *b"lanework-sim-ptx")
+extern "C" fn cuDeviceGetUuid(uuid: Out<[u8; 16]>, device: u32) -> Status {
+    let mut bytes = *b"lanework-sim-ptx";
+    bytes[15] += device as u8;
+    answer(uuid, bytes)
 }
 
 #[unsafe(no_mangle)]
@@ -133,68 +127,12 @@ extern "C" fn cuDeviceTotalMem(bytes: Out<u64>, device: c_int) -> Status {
     cuDeviceTotalMem_v2(bytes, device)
 }
 
+/// No device is another's peer, so libomptarget copies between them with `cuMemcpyDtoDAsync`.
 #[unsafe(no_mangle)]
-extern "C" fn cuDevicePrimaryCtxGetState(
-    _device: c_int,
-    flags: Out<c_uint>,
-    active: Out<c_int>,
-) -> Status {
-    answer(flags, CONTEXT_FLAGS.load(Relaxed));
-    answer(active, (CONTEXT_USERS.load(Relaxed) > 0).into())
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuDevicePrimaryCtxSetFlags_v2(_device: c_int, flags: c_uint) -> Status {
-    CONTEXT_FLAGS.store(flags, Relaxed);
-    SUCCESS
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuDevicePrimaryCtxRetain(context: Out<Handle>, _device: c_int) -> Status {
-    CONTEXT_USERS.fetch_add(1, Relaxed);
-    answer(context, CONTEXT)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuDevicePrimaryCtxRelease_v2(_device: c_int) -> Status {
-    CONTEXT_USERS
-        .try_update(Relaxed, Relaxed, |users| users.checked_sub(1))
-        .map_or(INVALID_VALUE, |_| SUCCESS)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxSetCurrent(context: Handle) -> Status {
-    if context <= CONTEXT {
-        SUCCESS
+extern "C" fn cuDeviceCanAccessPeer(can: Out<c_int>, device: u32, peer: u32) -> Status {
+    if exists(device) && exists(peer) {
+        answer(can, 0)
     } else {
-        INVALID_VALUE
+        INVALID_DEVICE
     }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxGetDevice(device: Out<c_int>) -> Status {
-    answer(device, 0)
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxGetLimit(value: Out<u64>, limit: c_int) -> Status {
-    match limit {
-        LIMIT_STACK => answer(value, STACK_BYTES.load(Relaxed).into()),
-        LIMIT_HEAP => answer(value, HEAP.limit()),
-        _ => INVALID_VALUE,
-    }
-}
-
-#[unsafe(no_mangle)]
-extern "C" fn cuCtxSetLimit(limit: c_int, value: u64) -> Status {
-    match limit {
-        LIMIT_STACK if value > Entry::MAX_STACK_BYTES.into() => stop(format!(
-            "a stack of {value} bytes is too large; CUDA allows {}",
-            Entry::MAX_STACK_BYTES
-        )),
-        LIMIT_STACK => STACK_BYTES.store(value as u32, Relaxed),
-        LIMIT_HEAP => HEAP.set_limit(value),
-        _ => return INVALID_VALUE,
-    }
-    SUCCESS
 }

@@ -6,6 +6,7 @@
 
 #![allow(non_snake_case, reason = "the names are CUDA's")]
 
+mod context;
 mod device;
 mod memory;
 mod module;

@@ -5,6 +5,7 @@ use std::ffi::c_uint;
 
 use lanework_machine::{Fault, Memory, Report, is_device, stop};
 
+use crate::context::current;
 use crate::stream::{StreamHandle, cuStreamSynchronize, submit_work};
 use crate::{DEVICE, INVALID_VALUE, OUT_OF_MEMORY, Out, SUCCESS, Status, answer};
 
@@ -44,7 +45,7 @@ extern "C" fn cuMemAlloc_v2(address: Out<u64>, size: u64) -> Status {
         return INVALID_VALUE;
     }
     let found = DEVICE
-        .lock()
+        .lock_on(current().device)
         .memory()
         .allocate("a device buffer", lanework_mapping::buffer_layout(size));
     found.map_or(OUT_OF_MEMORY, |found| answer(address, found))
@@ -89,7 +90,10 @@ extern "C" fn cuMemFreeAsync(address: u64, stream: StreamHandle) -> Status {
 
 #[unsafe(no_mangle)]
 extern "C" fn cuMemGetInfo(available: Out<u64>, total: Out<u64>) -> Status {
-    answer(available, DEVICE.lock().memory().available());
+    answer(
+        available,
+        DEVICE.lock_on(current().device).memory().available(),
+    );
     answer(total, Memory::CAPACITY)
 }
 

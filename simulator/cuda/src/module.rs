@@ -7,16 +7,19 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use lanework_machine::{Report, Stream, stop};
 use lanework_ptx::{Configuration, Cubin, Entry, Program, image_length};
 
-use crate::device::{HEAP, MAX_GRID, MAX_SHARED_BYTES, MAX_TEAM_SHAPE, SHARED_BYTES, STACK_BYTES};
+use crate::context::{Context, current};
+use crate::device::{MAX_GRID, MAX_SHARED_BYTES, MAX_TEAM_SHAPE, SHARED_BYTES};
 use crate::stream::StreamHandle;
 use crate::{DEVICE, Handle, INVALID_VALUE, NOT_FOUND, Out, SUCCESS, Status, Table, answer};
 
 struct Function {
     entry: Entry,
+    /// That of its module. A launch needs no current one.
+    context: &'static Context,
     max_dynamic_shared: AtomicU32,
 }
 
-static MODULES: Table<Arc<Program>> = Table::new("CUDA module");
+static MODULES: Table<(Arc<Program>, &'static Context)> = Table::new("CUDA module");
 static FUNCTIONS: Table<Arc<Function>> = Table::new("CUDA function");
 
 const MAX_THREADS: c_int = 0;
@@ -41,15 +44,16 @@ unsafe extern "C" fn cuModuleLoadDataEx(
     let prefix = |length| unsafe { std::slice::from_raw_parts(image, length) };
     let program = image_length(prefix)
         .and_then(|length| Cubin::parse(prefix(length)))
-        .and_then(|cubin| Program::load(cubin, DEVICE.lock().memory()))
+        .and_then(|cubin| Program::load(cubin, DEVICE.lock_on(current().device).memory()))
         .unwrap_or_else(|error| stop(format!("cannot load the device code: {error:#}")));
-    answer(module, MODULES.insert(program))
+    answer(module, MODULES.insert((program, current())))
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn cuModuleUnload(module: Handle) -> Status {
     MODULES
         .remove(module)
+        .0
         .unload(DEVICE.lock().memory())
         .unwrap_or_else(|fault| stop(Report::from(fault)));
     SUCCESS
@@ -64,7 +68,7 @@ unsafe extern "C" fn cuModuleGetGlobal_v2(
 ) -> Status {
     // SAFETY: the caller gives a C string.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    let Some(global) = MODULES.get(module).global(&name) else {
+    let Some(global) = MODULES.get(module).0.global(&name) else {
         return NOT_FOUND;
     };
     answer(address, global.0);
@@ -79,7 +83,8 @@ unsafe extern "C" fn cuModuleGetFunction(
 ) -> Status {
     // SAFETY: the caller gives a C string.
     let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-    let Some(entry) = MODULES.get(module).kernel(&name) else {
+    let (program, context) = MODULES.get(module);
+    let Some(entry) = program.kernel(&name) else {
         return NOT_FOUND;
     };
     let room = u64::from(SHARED_BYTES).saturating_sub(entry.static_shared_bytes()) as u32;
@@ -87,6 +92,7 @@ unsafe extern "C" fn cuModuleGetFunction(
         function,
         FUNCTIONS.insert(Arc::new(Function {
             entry,
+            context,
             max_dynamic_shared: room.into(),
         })),
     )
@@ -97,6 +103,7 @@ extern "C" fn cuFuncGetAttribute(value: Out<u32>, attribute: c_int, function: Ha
     let Function {
         entry,
         max_dynamic_shared,
+        ..
     } = &*FUNCTIONS.get(function);
     match attribute {
         MAX_THREADS => answer(value, entry.max_threads()),
@@ -112,6 +119,7 @@ extern "C" fn cuFuncSetAttribute(function: Handle, attribute: c_int, value: u32)
     let Function {
         entry,
         max_dynamic_shared,
+        ..
     } = &*FUNCTIONS.get(function);
     if attribute != MAX_DYNAMIC_SHARED
         || entry.static_shared_bytes() + u64::from(value) > MAX_SHARED_BYTES.into()
@@ -192,6 +200,7 @@ unsafe extern "C" fn cuLaunchKernel(
     let Function {
         entry,
         max_dynamic_shared,
+        context,
     } = &*FUNCTIONS.get(function);
     let (grid, team_shape) = ([grid_x, grid_y, grid_z], [team_x, team_y, team_z]);
     let fits = |shape: [u32; 3], most: [u32; 3]| (0..3).all(|axis| shape[axis] <= most[axis]);
@@ -208,7 +217,7 @@ unsafe extern "C" fn cuLaunchKernel(
     }
     // SAFETY: they are this function's own arguments.
     let arguments = unsafe { arguments(entry, pointers, extra) };
-    let (stack_bytes, heap) = (STACK_BYTES.load(Relaxed), HEAP.clone());
+    let (stack_bytes, heap) = (context.stack_bytes.load(Relaxed), context.heap.clone());
     let configuration = Configuration {
         grid,
         team_shape,
@@ -218,7 +227,7 @@ unsafe extern "C" fn cuLaunchKernel(
     };
     entry
         .launch(
-            &mut DEVICE.lock(),
+            &mut DEVICE.lock_on(context.device),
             Stream(stream),
             configuration,
             &arguments,

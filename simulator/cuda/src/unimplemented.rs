@@ -1,4 +1,4 @@
-//! Functions that libomptarget looks up but that OpenMP programs on one device do not reach.
+//! Functions that libomptarget looks up but that OpenMP programs do not reach.
 //! If any were missing it would ignore the whole driver.
 
 macro_rules! unimplemented_functions {
@@ -12,7 +12,6 @@ macro_rules! unimplemented_functions {
 
 unimplemented_functions! {
     cuCtxEnablePeerAccess
-    cuDeviceCanAccessPeer
     cuMemAddressFree
     cuMemAddressReserve
     cuMemCreate

@@ -1,4 +1,4 @@
-//! The two agents, and what they say about themselves.
+//! The agents, and what they say about themselves.
 
 use std::ffi::c_void;
 
@@ -7,8 +7,15 @@ use lanework_machine::MAX_TEAM_THREADS;
 use crate::{DEVICE, Info, Out, Status, Visitor, gpu, unimplemented, visit};
 
 pub const CPU: u64 = 1;
-pub const GPU: u64 = 2;
 const ISA: u64 = 3;
+/// The agent of device 0, which those of the others follow.
+const GPU: u64 = 0x100;
+
+/// The device that an agent stands for, if it is a GPU.
+pub fn device_of(agent: u64) -> Option<u32> {
+    let device = agent.checked_sub(GPU)?.try_into().ok()?;
+    (device < DEVICE.options().devices).then_some(device)
+}
 
 /// The device's clocks count warp instructions, and call each a nanosecond.
 const CLOCK_HERTZ: u64 = 1_000_000_000;
@@ -32,7 +39,9 @@ pub extern "C" fn hsa_system_get_info(attribute: u32, value: Out<c_void>) -> Sta
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_iterate_agents(visitor: Visitor, data: *mut c_void) -> Status {
-    visit(&[CPU, GPU], visitor, data)
+    let gpus = GPU..GPU + u64::from(DEVICE.options().devices);
+    let agents: Vec<_> = [CPU].into_iter().chain(gpus).collect();
+    visit(&agents, visitor, data)
 }
 
 mod attribute {
@@ -59,13 +68,14 @@ mod attribute {
 /// asks for those to print them, and leaves out the ones that fail.
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_agent_get_info(agent: u64, attribute: u32, value: Out<c_void>) -> Status {
-    value.answer(match (agent, attribute) {
+    let kind = device_of(agent).map_or(agent, |_| GPU);
+    value.answer(match (kind, attribute) {
         (CPU, attribute::NAME) => Info::Text("host".into()),
         (CPU, attribute::FEATURE | attribute::DEVICE) => Info::Word(0),
         (GPU, attribute::NAME) => Info::Text(gpu().name().into()),
         (GPU, attribute::VENDOR_NAME) => Info::Text("AMD".into()),
         (GPU, attribute::PRODUCT_NAME) => Info::Text(format!("Lanework simulator ({})", gpu())),
-        (GPU, attribute::UUID) => Info::Text("GPU-0000000000000001".into()),
+        (GPU, attribute::UUID) => Info::Text(format!("GPU-{:016x}", agent - GPU + 1)),
         // It dispatches kernels, and it is a GPU.
         (GPU, attribute::FEATURE | attribute::DEVICE) => Info::Word(1),
         (GPU, attribute::WAVEFRONT_SIZE) => Info::Word(gpu().warp_size()),
@@ -89,7 +99,15 @@ pub extern "C" fn hsa_agent_iterate_isas(
     visitor: Visitor,
     data: *mut c_void,
 ) -> Status {
-    visit(if agent == GPU { &[ISA] } else { &[] }, visitor, data)
+    visit(
+        if device_of(agent).is_some() {
+            &[ISA]
+        } else {
+            &[]
+        },
+        visitor,
+        data,
+    )
 }
 
 #[unsafe(no_mangle)]

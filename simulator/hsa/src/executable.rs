@@ -8,6 +8,7 @@ use anyhow::Context;
 use lanework_amdgcn::{Image, Symbol};
 use parking_lot::Mutex;
 
+use crate::agent::device_of;
 use crate::{DEVICE, Info, Out, Status, gpu, or_stop, unimplemented};
 
 /// The code objects of each executable, by its handle.
@@ -64,13 +65,20 @@ pub extern "C" fn hsa_executable_create_alt(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hsa_executable_load_agent_code_object(
     executable: u64,
-    _agent: u64,
+    agent: u64,
     reader: *const Reader,
     _options: *const c_char,
     loaded: Out<u64>,
 ) -> Status {
+    let Some(device) = device_of(agent) else {
+        return Status::INVALID_ARGUMENT;
+    };
     // SAFETY: the handle is live.
-    let image = Image::load(DEVICE.lock().memory(), unsafe { &(*reader).0 }, gpu());
+    let image = Image::load(
+        DEVICE.lock_on(device).memory(),
+        unsafe { &(*reader).0 },
+        gpu(),
+    );
     let image = or_stop(image.context("cannot load the program's code object"));
     // The caller need not want the handle.
     loaded.put(image.base());

@@ -1,6 +1,6 @@
 //! A drop-in `libhsa-runtime64.so`, with the part of HSA that libomptarget uses.
 //!
-//! It offers one CPU agent and one simulated GPU. Work that is submitted runs when the host next
+//! It offers one CPU agent and the simulated GPUs. Work that is submitted runs when the host next
 //! waits for a signal or reads one.
 //!
 //! The safety contract of every exported function is that of the HSA manual: pointers are valid

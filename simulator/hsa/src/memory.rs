@@ -8,14 +8,14 @@ use std::slice;
 use lanework_machine::{Command, Fault, Memory, Report, is_device, stop};
 use parking_lot::Mutex;
 
-use crate::agent::{CPU, GPU};
+use crate::agent::device_of;
 use crate::signal::Handle;
 use crate::{DEVICE, Info, Out, Status, Visitor, unimplemented, visit};
 
 const HOST_POOL: u64 = 1;
 const ARGUMENT_POOL: u64 = 2;
-const DEVICE_POOL: u64 = 3;
-const SHARED_POOL: u64 = 4;
+const SHARED_POOL: u64 = 3;
+// A GPU's own pool has the handle of its agent.
 
 const PAGE: usize = 4096;
 
@@ -33,8 +33,8 @@ pub extern "C" fn hsa_amd_agent_iterate_memory_pools(
     data: *mut c_void,
 ) -> Status {
     visit(
-        &if agent == GPU {
-            [DEVICE_POOL, SHARED_POOL]
+        &if device_of(agent).is_some() {
+            [agent, SHARED_POOL]
         } else {
             [HOST_POOL, ARGUMENT_POOL]
         },
@@ -90,11 +90,16 @@ pub extern "C" fn hsa_amd_agent_memory_pool_get_info(
         ));
     }
     value.answer(Info::Word(
-        (agent != CPU || pool == HOST_POOL || pool == ARGUMENT_POOL).into(),
+        match pool {
+            HOST_POOL | ARGUMENT_POOL => true,
+            SHARED_POOL => device_of(agent).is_some(),
+            _ => pool == agent,
+        }
+        .into(),
     ))
 }
 
-/// The GPU can reach every pool from the start.
+/// An agent can reach from the start each pool that it ever may.
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_amd_agents_allow_access(
     _agent_count: u32,
@@ -114,7 +119,7 @@ pub extern "C" fn hsa_amd_memory_pool_allocate(
 ) -> Status {
     let allocated = match pool {
         _ if size == 0 => return Status::INVALID_ARGUMENT,
-        DEVICE_POOL => DEVICE.lock().memory().allocate(
+        _ if let Some(device) = device_of(pool) => DEVICE.lock_on(device).memory().allocate(
             "a device buffer",
             lanework_mapping::buffer_layout(size as u64),
         ),

@@ -14,7 +14,7 @@ use lanework_machine::{Command, Launch, Layout, Memory, Report};
 use parking_lot::Mutex;
 use static_assertions::assert_eq_size;
 
-use crate::agent::MAX_QUEUE_PACKETS;
+use crate::agent::{MAX_QUEUE_PACKETS, device_of};
 use crate::executable::image_of_kernel;
 use crate::signal::{Handle, Signal, hsa_signal_destroy};
 use crate::{DEVICE, Out, Status, or_stop};
@@ -47,6 +47,7 @@ assert_eq_size!(Header, [u8; 40]);
 #[repr(C)]
 pub struct Queue {
     header: Header,
+    device: u32,
     slots: Box<[Slot]>,
     /// How many packets have been reserved by the host, read from their slots, started and finished.
     written: AtomicU64,
@@ -60,7 +61,7 @@ static NEXT_ID: AtomicU64 = AtomicU64::new(0);
 
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_queue_create(
-    _agent: u64,
+    agent: u64,
     size: u32,
     kind: u32,
     _error_handler: *const c_void,
@@ -69,6 +70,9 @@ pub extern "C" fn hsa_queue_create(
     _shared_hint: u32,
     created: Out<*const Queue>,
 ) -> Status {
+    let Some(device) = device_of(agent) else {
+        return Status::INVALID_ARGUMENT;
+    };
     if !size.is_power_of_two() || size > MAX_QUEUE_PACKETS {
         return Status::INVALID_ARGUMENT;
     }
@@ -88,6 +92,7 @@ pub extern "C" fn hsa_queue_create(
     let [written, read, started, finished] = Default::default();
     let queue = Arc::new(Queue {
         header,
+        device,
         slots,
         written,
         read,
@@ -138,7 +143,7 @@ pub fn ring(doorbell: Handle) {
 fn submit(queue: &Arc<Queue>, id: u64, packet: [u64; 8]) -> Result<()> {
     // SAFETY: a packet holds live signals, or null.
     let signal = |word: u64| unsafe { Handle::from_bits(word).get() };
-    let mut machine = DEVICE.lock();
+    let mut machine = DEVICE.lock_on(queue.device);
     let (dependences, launch): (Vec<Arc<Signal>>, _) = match packet[0] as u8 {
         BARRIER_AND => (
             packet[1..6].iter().copied().filter_map(signal).collect(),

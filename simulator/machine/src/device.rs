@@ -56,6 +56,13 @@ impl Device {
         self.machine.lock()
     }
 
+    /// Locks the machine for allocations and launches on one of its devices.
+    pub fn lock_on(&self, device: u32) -> MutexGuard<'_, Machine> {
+        let mut machine = self.lock();
+        machine.select(device);
+        machine
+    }
+
     /// Does a bounded amount of work, and returns whether there was any.
     /// A driver calls this whenever the host polls.
     pub fn advance(&self) -> bool {
@@ -101,13 +108,18 @@ impl Device {
     fn stop_with(&self, report: crate::Report) -> ! {
         let Options {
             arch,
+            devices,
             seed,
             split_warps,
             ..
         } = self.options;
         let split = if split_warps { " --split-warps" } else { "" };
+        let devices = match devices {
+            1 => String::new(),
+            _ => format!(" --devices {devices}"),
+        };
         stop(format!(
-            "{report}\n  found with --arch {arch} --seed {seed}{split}"
+            "{report}\n  found with --arch {arch}{devices} --seed {seed}{split}"
         ))
     }
 }

@@ -16,6 +16,7 @@ const TURNS_PER_TEAM: u32 = 16;
 /// What the teams of a launch have in common.
 pub(crate) struct Common {
     pub kernel: Arc<dyn Kernel>,
+    pub device: u32,
     pub grid: [u32; 3],
     pub team_shape: [u32; 3],
     pub shared: Layout,
@@ -34,7 +35,7 @@ pub(crate) struct Running {
 
 impl Running {
     /// Numbers the teams from `first_serial`.
-    pub fn new(launch: Launch, first_serial: u32) -> Result<Self, Fault> {
+    pub fn new(launch: Launch, device: u32, first_serial: u32) -> Result<Self, Fault> {
         let Launch {
             kernel,
             grid,
@@ -77,6 +78,7 @@ impl Running {
         };
         let common = Common {
             kernel,
+            device,
             grid,
             team_shape,
             shared,

@@ -34,6 +34,6 @@ pub use kernel::{Activation, Kernel, Launch, MAX_TEAM_THREADS, Position, Step, W
 pub use lanes::Lanes;
 pub use machine::{Command, Machine, Status, Stream};
 pub use memory::{Layout, Memory, SHARED_WINDOW, Value, Variable, is_device, is_shared, is_stack};
-pub use options::{Arch, Options};
+pub use options::{Arch, MAX_DEVICES, Options};
 pub use order::{Atomicity, Scope};
 pub use report::{Fault, Frame, Kind, Report};

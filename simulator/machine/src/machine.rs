@@ -57,11 +57,13 @@ pub enum Status {
 
 #[derive(Default)]
 struct Queue {
-    commands: VecDeque<Command>,
+    /// Each with the device that was selected when it came.
+    commands: VecDeque<(Command, u32)>,
     /// Whether a launch or a callback is in progress.
     busy: bool,
 }
 
+/// All devices. They share one clock and one schedule.
 pub struct Machine {
     world: World,
     /// The streams that have work.
@@ -98,6 +100,12 @@ impl Machine {
         }
     }
 
+    /// Chooses the device for the allocations and launches that follow, until the next advance.
+    pub fn select(&mut self, device: u32) {
+        assert!(device < self.world.options.devices);
+        self.world.memory.selected = device;
+    }
+
     pub fn memory(&mut self) -> &mut Memory {
         &mut self.world.memory
     }
@@ -123,7 +131,7 @@ impl Machine {
             .entry(stream)
             .or_default()
             .commands
-            .push_back(command);
+            .push_back((command, self.world.memory.selected));
     }
 
     pub fn is_idle(&self, stream: Stream) -> bool {
@@ -199,13 +207,15 @@ impl Machine {
             .retain(|_, queue| queue.busy || !queue.commands.is_empty());
         for (&stream, queue) in &mut self.queues {
             while !queue.busy
-                && let Some(command) = queue.commands.pop_front()
+                && let Some((command, device)) = queue.commands.pop_front()
             {
                 match command {
                     Command::Work(work) => work(&mut self.world.memory)?,
                     Command::WaitUntil(mut ready) => {
                         if !ready() {
-                            queue.commands.push_front(Command::WaitUntil(ready));
+                            queue
+                                .commands
+                                .push_front((Command::WaitUntil(ready), device));
                             break;
                         }
                     }
@@ -217,7 +227,7 @@ impl Machine {
                         return Ok(Status::Callback(stream, callback));
                     }
                     Command::Launch(launch) => {
-                        let mut launch = Running::new(launch, self.next_team_serial)?;
+                        let mut launch = Running::new(launch, device, self.next_team_serial)?;
                         self.next_team_serial = launch.serials_end();
                         self.running
                             .iter_mut()

@@ -50,6 +50,7 @@ impl fmt::Display for Arch {
     }
 }
 
+pub const MAX_DEVICES: usize = 16;
 const RESIDENT_TEAMS: u32 = 16;
 const SPIN_LIMIT: u64 = 1_000_000;
 
@@ -58,6 +59,10 @@ pub struct Options {
     /// The GPU to simulate: sm_70 or later, gfx90a or gfx1100
     #[arg(long)]
     pub arch: Arch,
+    /// How many such GPUs the program finds
+    #[arg(long, value_name = "N", default_value_t = 1,
+          value_parser = clap::value_parser!(u32).range(1..=MAX_DEVICES as i64))]
+    pub devices: u32,
     /// Chooses the schedule, and the garbage in fresh memory
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -88,6 +93,7 @@ impl Options {
     pub fn new(arch: Arch) -> Self {
         Self {
             arch,
+            devices: 1,
             seed: 0,
             split_warps: false,
             counters: None,

@@ -114,7 +114,7 @@ impl Items {
     ///
     /// # Safety
     /// The lists are those that the compiler made for a call.
-    unsafe fn unmapped(self) -> VecDeque<Expected> {
+    unsafe fn unmapped(self, device: c_int) -> VecDeque<Expected> {
         let mut found = VecDeque::<Expected>::new();
         // SAFETY: each list that is not null has `count` entries, and the function has this type.
         unsafe {
@@ -132,7 +132,7 @@ impl Items {
                     || kind & (PRIVATE | LITERAL | ATTACH) != 0
                     || is_member
                     || is_listed
-                    || is_present(start, 0) != 0
+                    || is_present(start, device) != 0
                 {
                     continue;
                 }
@@ -160,11 +160,18 @@ impl Items {
     /// # Safety
     /// As for [`Self::unmapped`].
     unsafe fn during<T>(self, device: i64, call: impl FnOnce() -> T) -> T {
-        if self.names.is_null() || !matches!(device, DEFAULT_DEVICE | 0) {
+        if self.names.is_null() || device < DEFAULT_DEVICE {
             return call();
         }
+        let device = match device {
+            // SAFETY: the function has this type.
+            DEFAULT_DEVICE => unsafe {
+                original::<extern "C" fn() -> c_int>(c"omp_get_default_device")()
+            },
+            _ => device as c_int,
+        };
         // SAFETY: the caller vouches for the lists.
-        let unmapped = unsafe { self.unmapped() };
+        let unmapped = unsafe { self.unmapped(device) };
         let _ = EXPECTED.try_with(|expected| expected.replace(unmapped));
         let result = call();
         let _ = EXPECTED.try_with(RefCell::take);

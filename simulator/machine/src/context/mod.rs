@@ -135,6 +135,7 @@ impl Context<'_> {
 
     /// Global memory without the checks, for services such as `malloc`.
     pub fn memory(&mut self) -> &mut Memory {
+        self.world.memory.selected = self.launch.device;
         &mut self.world.memory
     }
 

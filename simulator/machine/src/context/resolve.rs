@@ -115,8 +115,10 @@ impl Context<'_> {
                 base,
                 slot,
             };
-            span.holds(address, size)
-                .then_some((span, region.read_only))
+            let is_near = region
+                .device
+                .is_none_or(|owner| owner == self.launch.device);
+            (is_near && span.holds(address, size)).then_some((span, region.read_only))
         })
     }
 
@@ -216,7 +218,13 @@ impl Context<'_> {
                 address as i32
             )
         } else {
-            self.world.memory.explain(address).1
+            let (place, here) = (self.world.memory.explain(address).1, self.launch.device);
+            match self.world.memory.owner(address) {
+                Some(owner) if owner != here => {
+                    format!("{place} of device {owner}, which device {here} cannot reach")
+                }
+                _ => place,
+            }
         }
     }
 }

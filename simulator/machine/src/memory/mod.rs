@@ -18,7 +18,7 @@ pub use region::{Layout, Variable};
 pub(crate) use region::{Region, Storage, WORD};
 
 use crate::order::Shadow;
-use crate::{Fault, Kind};
+use crate::{Fault, Kind, MAX_DEVICES};
 
 /// The generic address of offset 0 in shared memory. Its low half is zero.
 pub const SHARED_WINDOW: u64 = 6 << 60;
@@ -47,7 +47,7 @@ const GAP: u64 = 1 << 16;
 /// How many freed allocations reports can still name.
 const REMEMBERED_FREES: usize = 4096;
 
-/// Global memory.
+/// The global memory of all devices.
 pub struct Memory {
     /// Indices into `regions`, by first address.
     index: BTreeMap<u64, usize>,
@@ -55,12 +55,14 @@ pub struct Memory {
     vacant: Vec<usize>,
     freed: VecDeque<(u64, String, Layout)>,
     next: u64,
-    used: u64,
+    used: [u64; MAX_DEVICES],
+    /// The device that allocations are for.
+    pub(crate) selected: u32,
     pub(crate) garbage: fastrand::Rng,
 }
 
 impl Memory {
-    /// The most bytes that can be allocated at once.
+    /// The most bytes that can be allocated at once on one device.
     pub const CAPACITY: u64 = 4 << 30;
 
     pub fn new(seed: u64) -> Self {
@@ -70,16 +72,17 @@ impl Memory {
             vacant: Vec::new(),
             freed: VecDeque::new(),
             next: DEVICE_START,
-            used: 0,
+            used: [0; _],
+            selected: 0,
             garbage: fastrand::Rng::with_seed(!seed),
         }
     }
 
     pub fn available(&self) -> u64 {
-        Self::CAPACITY - self.used
+        Self::CAPACITY - self.used[self.selected as usize]
     }
 
-    /// Allocates undefined garbage that only the device can address, aligned to 64 KiB.
+    /// Allocates undefined garbage that only the selected device can address, aligned to 64 KiB.
     /// `label` names it in reports, as in "a device buffer". Gives `None` when memory is full.
     pub fn allocate(&mut self, label: &str, layout: Layout) -> Option<u64> {
         if layout.size > self.available() || self.next + layout.size > DEVICE_END {
@@ -87,8 +90,9 @@ impl Memory {
         }
         let address = self.next;
         self.next += layout.size.next_multiple_of(GAP) + GAP;
-        self.used += layout.size;
-        let region = Region::fresh(label, layout, &mut self.garbage);
+        self.used[self.selected as usize] += layout.size;
+        let mut region = Region::fresh(label, layout, &mut self.garbage);
+        region.device = Some(self.selected);
         self.insert(address, region);
         Some(address)
     }
@@ -143,8 +147,8 @@ impl Memory {
             .expect("the index holds live regions");
         self.vacant.push(slot);
         let size = region.layout.size;
-        if let Storage::Device(_) = region.storage {
-            self.used -= size;
+        if let Some(device) = region.device {
+            self.used[device as usize] -= size;
         }
         if self.freed.len() == REMEMBERED_FREES {
             self.freed.pop_back();
@@ -159,6 +163,12 @@ impl Memory {
         let (base, slot) = self.below(address)?;
         let size = self.region(slot).layout.size;
         (address - base < size.max(1)).then_some((base, size))
+    }
+
+    /// The device whose allocation holds `address`.
+    pub fn owner(&self, address: u64) -> Option<u32> {
+        self.allocation(address)?;
+        self.region(self.below(address)?.1).device
     }
 
     /// The first address and the slot of the last region that starts at or below `address`.
@@ -262,7 +272,7 @@ impl Memory {
         Ok(())
     }
 
-    /// Copies within the device. Undefined bits stay undefined.
+    /// Copies within a device, or between two. Undefined bits stay undefined.
     pub fn copy(&mut self, to: u64, from: u64, size: usize) -> Result<(), Fault> {
         let (source, start) = self.range("read", from, size)?;
         let (target, offset) = self.range("write", to, size)?;

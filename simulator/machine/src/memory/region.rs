@@ -91,6 +91,8 @@ pub(crate) struct Region {
     pub layout: Layout,
     pub storage: Storage,
     pub read_only: bool,
+    /// The only device that can reach it, if there is one.
+    pub device: Option<u32>,
     pub shadow: Shadow,
 }
 
@@ -101,6 +103,7 @@ impl Region {
             layout,
             storage,
             read_only: false,
+            device: None,
             shadow: Shadow::default(),
         }
     }
