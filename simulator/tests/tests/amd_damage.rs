@@ -5,14 +5,14 @@ use std::panic::catch_unwind;
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use lanework_amdgcn::{Dispatch, Gpu, Image, disassemble};
-use lanework_machine::{Command, Layout, Machine, Options, Report, Status};
+use lanework_machine::{Command, Layout, Machine, Options, Report, Status, dwarf};
 use xtask::process::Run;
 use xtask::tools::Llvm;
 
 /// A damaged kernel may loop for ever while it changes memory, which no check can tell from work.
 const SLICES: usize = 2;
 
-fn compile(gpu: Gpu) -> Result<Vec<u8>> {
+fn compile(gpu: Gpu, level: &str) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let (source, image) = (
         simulator_tests::source("amd/damaged.c"),
@@ -22,7 +22,7 @@ fn compile(gpu: Gpu) -> Result<Vec<u8>> {
     clang.args([
         "--target=amdgcn-amd-amdhsa",
         "-nogpulib",
-        "-O2",
+        level,
         "-g",
         "-Wall",
         "-Werror",
@@ -81,7 +81,7 @@ fn run(elf: &[u8], listing: &str, gpu: Gpu) -> Result<()> {
 fn try_damage(rounds: u64, damage: fn(&mut Rng, &mut Vec<u8>, &mut String)) -> Result<()> {
     let scale = std::env::var("LANEWORK_DAMAGE_SCALE").map_or(Ok(1), |scale| scale.parse())?;
     for gpu in Gpu::ALL {
-        let elf = compile(gpu)?;
+        let elf = compile(gpu, "-O2")?;
         let listing = disassemble(&elf)?;
         run(&elf, &listing, gpu).context("the intact kernel must run")?;
         let mut refused = 0;
@@ -127,6 +127,25 @@ fn damaged_machine_code() -> Result<()> {
         scramble(random, elf, 12);
         *listing = disassemble(elf).unwrap_or_default();
     })
+}
+
+#[test]
+fn damaged_debug_information() -> Result<()> {
+    let elf = compile(Gpu::Gfx1100, "-O0")?;
+    let find = |elf: &[u8], address| dwarf::stack_variable(elf, address, 16, |_| Some(0));
+    let address = (0..elf.len() as u64)
+        .step_by(256)
+        .find(|&address| find(&elf, address).is_some())
+        .context("the intact image must name a variable")?;
+    let mut lost = 0;
+    for seed in 0..1000 {
+        let mut elf = elf.clone();
+        scramble(&mut Rng::with_seed(seed), &mut elf, 40);
+        dwarf::source_frames(&elf, address);
+        lost += u32::from(find(&elf, address).is_none());
+    }
+    ensure!((1..1000).contains(&lost), "{lost} copies lost the name");
+    Ok(())
 }
 
 #[test]
