@@ -23,6 +23,8 @@ impl Kit {
             .arg("--config")
             .arg(self.config())
             .args(["-O2", "-fopenmp"]);
+        // GNU ld would spend a second on reading the libraries that libomptarget needs.
+        clang.arg("-fuse-ld=lld");
         clang.arg(format!("-fopenmp-targets={triple}"));
         clang
             .arg(format!("-Xopenmp-target={triple}"))
@@ -38,6 +40,11 @@ impl Kit {
         clang.arg("-o").arg(program);
         clang
     }
+}
+
+/// Whether `file` is in a language that [`Kit::compile`] takes.
+pub fn is_source(file: &Path) -> bool {
+    is_cpp(file) || file.extension().is_some_and(|extension| extension == "c")
 }
 
 fn is_cpp(source: &Path) -> bool {

@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::process::Run;
-use crate::{Arch, Kit};
+use crate::tools::Llvm;
+use crate::{Arch, Kit, Target};
 
 /// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimized code.
 pub(crate) const STACK_SIZE: &str = "16384";
@@ -17,6 +18,26 @@ pub enum Device {
 }
 
 impl Device {
+    /// Returns a GPU of this machine that has `arch`, or any if there is none, unless `simulate`
+    /// is set. Otherwise returns the simulator.
+    pub fn choose(llvm: &Llvm, arch: Option<Arch>, simulate: bool) -> Self {
+        let gpus = if simulate {
+            Vec::new()
+        } else {
+            Self::gpus(llvm)
+        };
+        match gpus
+            .into_iter()
+            .find(|&gpu| arch.is_none_or(|wanted| wanted == gpu))
+        {
+            Some(gpu) => Self::Gpu(gpu),
+            None => Self::Simulator {
+                arch: arch.unwrap_or(Arch::SM_90),
+                seed: None,
+            },
+        }
+    }
+
     pub fn arch(self) -> Arch {
         match self {
             Self::Gpu(arch) | Self::Simulator { arch, .. } => arch,
@@ -46,7 +67,7 @@ impl Device {
     }
 
     /// Returns the architectures of this machine's GPUs, each once, if the runtime serves them.
-    pub fn gpus(llvm: &crate::tools::Llvm) -> Vec<Arch> {
+    pub fn gpus(llvm: &Llvm) -> Vec<Arch> {
         // The tool fails where there is no driver.
         let listed = llvm.tool("offload-arch").read().unwrap_or_default();
         let mut found = Vec::new();
@@ -58,6 +79,22 @@ impl Device {
             }
         }
         found
+    }
+}
+
+impl Kit {
+    /// Whether the simulator can stand in for `arch`.
+    pub fn simulates(&self, arch: Arch) -> bool {
+        self.schedule(arch, 0).arg("true").read().is_ok()
+    }
+
+    /// Returns the simulator's command, still without a program, for one of the schedules that
+    /// tests try. Every other one lets NVIDIA's lanes drift apart.
+    pub fn schedule(&self, arch: Arch, seed: u64) -> Command {
+        let mut command = Command::new(self.simulator());
+        command.args(["--arch", arch.name, "--seed", &seed.to_string()]);
+        command.args((seed % 2 == 1 && arch.target == Target::Nvptx).then_some("--split-warps"));
+        command
     }
 }
 

@@ -9,7 +9,6 @@ use std::process::{ExitCode, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::process::{LONG, Run};
-use crate::tools::Llvm;
 use crate::tools::cuda::Cuda;
 use crate::{Arch, Device, Kit, root, say};
 
@@ -42,10 +41,12 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     files.iter().try_for_each(|file| check_source(file))?;
 
     let kit = Kit::prepare(&[])?;
-    let device = choose_device(options, &kit.llvm);
+    let simulate = options.sim || options.seed.is_some();
+    let mut device = Device::choose(&kit.llvm, options.arch, simulate);
     kit.add(device.arch().target)?;
     check_assembler(device.arch())?;
-    if let Device::Simulator { .. } = device {
+    if let Device::Simulator { seed, .. } = &mut device {
+        *seed = options.seed;
         kit.build_simulator()?;
     }
 
@@ -91,19 +92,6 @@ fn check_source(file: &Path) -> Result<()> {
         bail!("{name} is Fortran, which is not supported: give C or C++ source files");
     }
     Ok(())
-}
-
-fn choose_device(options: &Options, llvm: &Llvm) -> Device {
-    if !options.sim && options.seed.is_none() {
-        let mut gpus = Device::gpus(llvm).into_iter();
-        if let Some(arch) = gpus.find(|&gpu| options.arch.is_none_or(|wanted| wanted == gpu)) {
-            return Device::Gpu(arch);
-        }
-    }
-    Device::Simulator {
-        arch: options.arch.unwrap_or(Arch::SM_90),
-        seed: options.seed,
-    }
 }
 
 fn check_assembler(arch: Arch) -> Result<()> {
