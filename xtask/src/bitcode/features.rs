@@ -15,16 +15,19 @@ pub fn with_all(ir: &str) -> String {
     regex(FUNCTION).replace_all(&ir, "@$2").into_owned()
 }
 
+/// Returns the lines that name the target of `ir`.
+pub fn preamble(ir: &str) -> String {
+    let lines = ir.split_inclusive('\n');
+    lines.filter(|line| line.starts_with("target ")).collect()
+}
+
 /// Renames each function `FEATURE:NAME` of `ir`. Also returns, by feature, a module that sets the
 /// feature's flag and defines each `NAME` as a call of that function.
 pub fn split(ir: &str) -> (String, BTreeMap<String, String>) {
     let header = regex(&format!(
         r"(?m)^define .*?(\w+) {FUNCTION}\((.*)\) unnamed_addr"
     ));
-    let preamble: String = ir
-        .split_inclusive('\n')
-        .filter(|line| line.starts_with("target "))
-        .collect();
+    let preamble = preamble(ir);
 
     // NVPTX's linker takes any member that overrides a weak symbol. Of weak ones it keeps the first.
     let linkage = if preamble.contains("nvptx") {

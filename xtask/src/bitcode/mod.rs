@@ -2,6 +2,7 @@
 
 mod features;
 mod finish;
+mod summary;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -77,6 +78,7 @@ pub fn build(llvm: &Llvm, target: Target, kit: &Path) -> Result<()> {
         &finish::finish(&ir, Linking::Whole)?,
         &members[0],
     )?;
+    members.push(summary::add(llvm, &members[0])?);
     for (feature, text) in features {
         let source = folder.join(feature).with_extension("ll");
         files::write(&source, &text)?;
