@@ -1,6 +1,8 @@
 // Makes clang declare every function of the C library's side of the runtime. Never linked.
 #include <assert.h>
+#include <lanework.h>
 #include <omp.h>
+#include <ompx.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +16,22 @@ void *functions[] = {
     abort,  abs,    fflush, fprintf, fputc,  fputs,   free,    labs,     llabs,   malloc,
     memchr, memcmp, memcpy, memmove, memset, putc,    putchar, puts,     strcat,  strchr,
     strcmp, strcpy, strlen, strncmp, strncpy, strnlen, vfprintf,
+
+    aligned_alloc, calloc, omp_init_allocator, omp_destroy_allocator, omp_alloc, omp_aligned_alloc,
+    omp_calloc, omp_aligned_calloc, omp_realloc, omp_free, omp_get_default_allocator,
+    omp_set_default_allocator,
+
+    ompx_thread_id, ompx_block_id, ompx_block_dim, ompx_grid_dim, ompx_sync_block,
+    ompx_sync_block_acq_rel, ompx_sync_block_divergent, ompx_ballot_sync, ompx_shfl_down_sync_i,
+    ompx_shfl_down_sync_f, ompx_shfl_down_sync_l, ompx_shfl_down_sync_d,
+    llvm_omp_target_dynamic_shared_alloc,
+
+    lanework_warp_size, lanework_lane, lanework_lanes_below, lanework_lanes_above,
+    lanework_active_lanes, lanework_sync_lanes, lanework_ballot, lanework_shuffle_32,
+    lanework_shuffle_64, lanework_shuffle_down_32, lanework_shuffle_down_64, lanework_reduce_32,
+    lanework_reduce_64,
 #ifdef __AMDGPU__
-    printf, vprintf,
+    printf, vprintf, realloc,
 #endif
 };
 
@@ -29,5 +45,8 @@ void calls(struct Odd *odd, double _Complex *z, float _Complex *w) {
   z[0] = z[1] * z[2] / z[3];
   w[0] = w[1] * w[2] / w[3];
 #pragma omp error at(execution)
+  omp_depend_t dependence;
+#pragma omp depobj(dependence) depend(in : odd)
+#pragma omp depobj(dependence) destroy(dependence)
 }
 #pragma omp end declare target

@@ -222,13 +222,16 @@ fn signatures_match_those_that_clang_declares() {
                 }
             }
         }
-        unchecked.retain(|name| !name.starts_with("lanework_"));
         unchecked.retain(|name| ours.functions.contains_key(*name));
         let never_declared = [
             // OpenMPOpt calls these at link time, and only if it knows their types: see `codegen`.
             "__kmpc_barrier_simple_generic",
             "__kmpc_kernel_end_parallel",
             "__kmpc_kernel_parallel",
+            // clang 22 calls no allocator for `allocate`, and no header has the other two.
+            "__kmpc_aligned_alloc",
+            "__kmpc_get_dynamic_shared",
+            "llvm_omp_get_dynamic_shared",
         ];
         let mut expected = BTreeSet::from(never_declared);
         if ours.target == Target::Nvptx {
@@ -255,9 +258,14 @@ fn only_the_drivers_functions_are_undefined() {
             Target::Nvptx => assert_eq!(undefined, ["__assertfail", "free", "malloc", "vprintf"]),
             Target::Amdgcn => assert_eq!(undefined, [""; 0]),
         }
-        assert_eq!(
-            module.globals().find(|line| line.contains(" = external ")),
-            None
+        let external = module
+            .globals()
+            .filter(|line| line.contains(" = external "));
+        let dynamic_shared = " addrspace(3) global [0 x i8], align 16";
+        assert!(
+            external
+                .map(|line| line.ends_with(dynamic_shared))
+                .eq([true])
         );
     }
 }
@@ -400,4 +408,13 @@ fn a_program_may_replace_the_c_library_but_not_the_runtime() {
         assert!(["puts", "strlen", "_Znwm", "__muldc3"].map(is_weak) == [true; 4]);
         assert!(["__kmpc_error", "omp_get_level"].map(is_weak) == [false; 2]);
     }
+}
+
+/// For gfx1100, LLVM 22 crashes on some of the code that follows a trap in its function.
+#[test]
+fn on_amd_the_one_trap_is_a_function_of_its_own() {
+    let definitions = MODULES[1].definitions().map(|(_, function)| function);
+    let mut traps = definitions.filter(|function| function.body.contains("@llvm.trap("));
+    assert!(traps.next().unwrap().header.contains(" noinline "));
+    assert!(traps.next().is_none());
 }

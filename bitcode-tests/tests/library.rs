@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use bitcode_tests::{Built, KIT, expect_failure};
+use xtask::bench::{self, Runtime};
 use xtask::process::Run;
 use xtask::suite::{Build, Program};
 use xtask::{Arch, Device, Target, root};
@@ -54,6 +55,7 @@ fn messages_reach_the_user() {
             "lane 0",
             "lane 1 x",
             "lane 2 x y",
+            "sequential",
             "to stderr",
         ];
         assert_eq!(lines, expected, "{arch} {flags:?}");
@@ -66,6 +68,7 @@ fn messages_reach_the_user() {
             ("abort", "device code called abort"),
             ("pure", "a pure virtual function was called"),
             ("new", "operator new found no room"),
+            ("fallback", "abort_fb has no room"),
             ("fatal", "out of luck"),
         ] {
             if how == "pure" && arch.target == Target::Nvptx {
@@ -108,5 +111,15 @@ fn a_debug_build_names_the_limit_that_costs_others_nothing() {
     let built = Built::named("nested_divergent", Arch::GFX90A, &flags).unwrap();
     let mut command = simulate(&built, Arch::GFX90A);
     let errors = expect_failure(command.env("LIBOMPTARGET_STACK_SIZE", "65536")).unwrap();
-    assert!(errors.contains("nested more than 65 deep"), "{errors}");
+    assert!(errors.contains("nested more than 256 deep"), "{errors}");
+}
+
+#[test]
+fn the_lanes_of_a_warp_share_the_heaps_atomics() {
+    let program = Program::at(&root().join("bitcode-tests/programs/output/small_blocks.c"));
+    let tools = bench::Tools::new(&KIT, None);
+    let built = bench::Built::new(tools, &program.unwrap(), Arch::GFX90A, Runtime::Lanework);
+    let launch = built.unwrap().unwrap().run(&[], &[]).unwrap().unwrap();
+    assert_eq!(launch.teams * launch.threads, 1024);
+    assert!(launch.atomics <= 128, "{} atomics", launch.atomics);
 }

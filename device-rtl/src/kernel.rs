@@ -3,7 +3,7 @@
 use crate::abi::{Configuration, LaunchEnvironment};
 use crate::arch::{Gpu, Hardware};
 use crate::logic::settings::Settings;
-use crate::memory::{shared_stack, threadprivate};
+use crate::memory::{self, threadprivate};
 use crate::parallel;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
@@ -42,9 +42,9 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
             sync::init();
             settings::init();
         }
-        shared_stack::init(is_initial);
         dispatch::init(is_initial);
         let most_threads = configuration.most_threads();
+        memory::init(is_initial, most_threads);
         settings::set_entry(Settings::DEFAULT, most_threads);
         threadprivate::init(is_initial, most_threads);
         counted::init(is_initial, most_threads);

@@ -38,6 +38,8 @@ impl Kit {
                 llvm: Llvm::find()?,
             };
             files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
+            let header = include_str!("../../device-rtl/include/lanework.h");
+            files::write(&kit.dir.join("include/lanework.h"), header)?;
             kit
         };
         targets.iter().try_for_each(|&target| kit.add(target))?;

@@ -43,6 +43,10 @@ static void stop(const char *how) {
     Concrete();
   if (!strcmp(how, "new"))
     printf("%p", operator new(size_t(1) << 40, std::align_val_t(64)));
+  if (!strcmp(how, "fallback")) {
+    omp_alloctrait_t traits[] = {{omp_atk_pool_size, 1}, {omp_atk_fallback, omp_atv_abort_fb}};
+    omp_alloc(2, omp_init_allocator(omp_default_mem_space, 2, traits));
+  }
   if (!strcmp(how, "fatal")) {
 #pragma omp error at(execution) severity(fatal) message("out of luck")
   }
@@ -72,6 +76,15 @@ int main(int argc, char **argv) {
 #pragma omp target map(from : numbers)
   {
 #pragma omp error at(execution) severity(warning) message("once")
+#pragma omp parallel for
+    for (int i = 0; i < 64; i++)
+      numbers[i] = i;
+  }
+
+  // It must not do that with a call that the link finds to be the runtime's.
+#pragma omp target map(from : numbers)
+  {
+    printf("sequential\n");
 #pragma omp parallel for
     for (int i = 0; i < 64; i++)
       numbers[i] = i;

@@ -4,18 +4,27 @@
 
 declare align 8 ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
 
-define i32 @amdgpu.workgroup.count.x() alwaysinline {
+define i32 @amdgpu.workgroup.count(i32 %axis) alwaysinline {
   %arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %count = load i32, ptr addrspace(4) %arguments, align 4, !invariant.load !{}, !noundef !{}, !range !{i32 1, i32 0}
+  %field = getelementptr inbounds i32, ptr addrspace(4) %arguments, i32 %axis
+  %count = load i32, ptr addrspace(4) %field, align 4, !invariant.load !{}, !noundef !{}, !range !{i32 1, i32 0}
   ret i32 %count
 }
 
-define i32 @amdgpu.workgroup.size.x() alwaysinline {
+define i32 @amdgpu.workgroup.size(i32 %axis) alwaysinline {
   %arguments = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
-  %field = getelementptr inbounds i8, ptr addrspace(4) %arguments, i64 12
-  %size = load i16, ptr addrspace(4) %field, align 4, !invariant.load !{}, !noundef !{}, !range !{i16 1, i16 1025}
+  %sizes = getelementptr inbounds i8, ptr addrspace(4) %arguments, i64 12
+  %field = getelementptr inbounds i16, ptr addrspace(4) %sizes, i32 %axis
+  %size = load i16, ptr addrspace(4) %field, align 2, !invariant.load !{}, !noundef !{}, !range !{i16 1, i16 1025}
   %wide = zext i16 %size to i32
   ret i32 %wide
+}
+
+define i64 @amdgpu.kernel.descriptor() alwaysinline {
+  %packet = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()
+  %field = getelementptr inbounds i8, ptr addrspace(4) %packet, i64 32
+  %address = load i64, ptr addrspace(4) %field, align 8, !invariant.load !{}
+  ret i64 %address
 }
 
 ; OpenMPOpt drops the client once nothing uses it, but counts the constant expressions that deleted

@@ -27,13 +27,17 @@ unsafe extern "C" {
     #[link_name = "amdgpu.rpc.client"]
     pub safe fn rpc_client() -> *mut u8;
 
-    /// The number of workgroups along x. Defined in `launch.ll`.
-    #[link_name = "amdgpu.workgroup.count.x"]
-    pub safe fn workgroup_count_x() -> u32;
+    /// The address of the running kernel's descriptor. Defined in `launch.ll`.
+    #[link_name = "amdgpu.kernel.descriptor"]
+    pub safe fn kernel_descriptor() -> u64;
 
-    /// The size of a workgroup along x. Defined in `launch.ll`.
-    #[link_name = "amdgpu.workgroup.size.x"]
-    pub safe fn workgroup_size_x() -> u32;
+    /// The number of workgroups along axis 0, 1 or 2. Defined in `launch.ll`.
+    #[link_name = "amdgpu.workgroup.count"]
+    pub safe fn workgroup_count(axis: u32) -> u32;
+
+    /// The size of a workgroup along axis 0, 1 or 2. Defined in `launch.ll`.
+    #[link_name = "amdgpu.workgroup.size"]
+    pub safe fn workgroup_size(axis: u32) -> u32;
 
     /// The product of a workgroup's three sizes. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.volume"]

@@ -19,6 +19,10 @@ unsafe extern "C" {
     #[link_name = "llvm.nvvm.read.ptx.sreg.globaltimer"]
     pub safe fn globaltimer() -> u64;
 
+    /// `%gridid`, or its low half.
+    #[link_name = "llvm.nvvm.read.ptx.sreg.gridid"]
+    pub safe fn gridid() -> u32;
+
     /// `%laneid`
     #[link_name = "llvm.nvvm.read.ptx.sreg.laneid"]
     pub safe fn laneid() -> u32;

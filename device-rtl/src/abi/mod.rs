@@ -3,6 +3,7 @@
 //! LLVM 23 reorders the environments and replaces the teams reduction. Only this module and
 //! `entry` know the version.
 
+pub mod allocator;
 mod environment;
 mod reduction;
 mod region;

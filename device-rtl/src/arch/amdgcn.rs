@@ -5,7 +5,7 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
 
-use super::{Console, DriverHeap, Gpu, Warp, atomic, rpc, uses};
+use super::{Console, DriverHeap, Gpu, Grid, Warp, atomic, rpc, uses};
 use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
 
@@ -73,6 +73,14 @@ fn threads_among(work_items: u32) -> u32 {
     (work_items + (1 << idle_lane_bits()) - 1) >> idle_lane_bits()
 }
 
+/// For gfx1100 to gfx1102, LLVM 22 does not finish selecting the instructions of blocks that come
+/// after one that ends in a trap, and crashes on them. Here there are none.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+pub fn trap() -> ! {
+    core::intrinsics::abort()
+}
+
 pub struct Amdgcn;
 
 impl Gpu for Amdgcn {
@@ -91,7 +99,7 @@ impl Gpu for Amdgcn {
     }
 
     fn block_size() -> u32 {
-        threads_among(gcn::workgroup_size_x())
+        threads_among(gcn::workgroup_size(0))
     }
 
     fn block_volume() -> u32 {
@@ -103,7 +111,38 @@ impl Gpu for Amdgcn {
     }
 
     fn blocks() -> u32 {
-        gcn::workgroup_count_x()
+        gcn::workgroup_count(0)
+    }
+
+    #[inline(always)]
+    fn grid() -> Grid {
+        Grid {
+            thread: [
+                gcn::workitem_id_x(),
+                gcn::workitem_id_y(),
+                gcn::workitem_id_z(),
+            ],
+            block_size: [
+                gcn::workgroup_size(0),
+                gcn::workgroup_size(1),
+                gcn::workgroup_size(2),
+            ],
+            block: [
+                gcn::workgroup_id_x(),
+                gcn::workgroup_id_y(),
+                gcn::workgroup_id_z(),
+            ],
+            blocks: [
+                gcn::workgroup_count(0),
+                gcn::workgroup_count(1),
+                gcn::workgroup_count(2),
+            ],
+        }
+    }
+
+    /// The same in every launch of a kernel. Descriptors take 64 bytes, and lie side by side.
+    fn signature() -> u64 {
+        gcn::kernel_descriptor() / 64
     }
 
     fn lane() -> u32 {
@@ -152,10 +191,12 @@ impl Gpu for Amdgcn {
         #[unsafe(no_mangle)]
         static mut __omp_rtl_debug_kind: u32 = 0;
         // SAFETY: nothing writes it.
-        if unsafe { __omp_rtl_debug_kind } != 0 {
+        let debug_kind = unsafe { __omp_rtl_debug_kind };
+        // A link that does not optimize keeps the host's client in any case.
+        if debug_kind != 0 || !core::intrinsics::is_val_statically_known(debug_kind) {
             Self::fail(message);
         }
-        core::intrinsics::abort()
+        trap()
     }
 
     unsafe fn sync_block_aligned() {

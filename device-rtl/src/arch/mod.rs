@@ -22,8 +22,8 @@ pub(crate) use amdgcn::{
 pub(crate) use nvptx::{
     FloatPair, Nvptx as Hardware, float_pair, with_width, without_driver_library,
 };
-pub(crate) use peers::Peers;
-pub(crate) use shared::{Global, Shared, global, shared};
+pub(crate) use peers::{Lanes, Peers};
+pub(crate) use shared::{Global, Shared, dynamic_shared, global, shared};
 
 use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
@@ -34,7 +34,15 @@ pub struct DriverHeap {
     pub free: unsafe extern "C" fn(*mut c_void),
 }
 
-/// What portable code may ask of a GPU. Grids and blocks have one dimension.
+/// The caller's place and the launch's shape, along x, y and z.
+pub struct Grid {
+    pub thread: [u32; 3],
+    pub block_size: [u32; 3],
+    pub block: [u32; 3],
+    pub blocks: [u32; 3],
+}
+
+/// What portable code may ask of a GPU. Except in bare kernels, grids and blocks extend along x alone.
 ///
 /// A barrier orders memory among the threads that it waits for. It never waits for a thread that
 /// has left the kernel.
@@ -57,6 +65,11 @@ pub trait Gpu {
     fn block_volume() -> u32;
     fn block() -> u32;
     fn blocks() -> u32;
+
+    fn grid() -> Grid;
+
+    /// Returns a number that is not 0, and that no launch of another kernel has.
+    fn signature() -> u64;
 
     /// Returns the caller's place in its warp, whatever the shape of the block.
     fn lane() -> u32;
@@ -90,7 +103,7 @@ pub trait Gpu {
     fn fail(message: &'static CStr) -> !;
 
     /// As `fail`, for a limit that plain programs can reach. It never needs the polling thread,
-    /// and goes without the message instead, unless the program has `-fopenmp-target-debug`.
+    /// and goes without the message instead, unless the build is for debugging.
     fn fail_cheaply(message: &'static CStr) -> !;
 
     /// Waits for the block. OpenMPOpt removes this barrier where it orders nothing.

@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char, c_void};
 
 use nvptx_builtins as ptx;
 
-use super::{Console, DriverHeap, Gpu, Warp};
+use super::{Console, DriverHeap, Gpu, Grid, Warp};
 use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Warp32, Width};
 
@@ -66,6 +66,36 @@ impl Gpu for Nvptx {
     fn blocks() -> u32 {
         // SAFETY: reads a register.
         unsafe { ptx::_grid_dim_x() }
+    }
+
+    #[inline(always)]
+    fn grid() -> Grid {
+        // SAFETY: reads registers.
+        unsafe {
+            Grid {
+                thread: [
+                    ptx::_thread_idx_x(),
+                    ptx::_thread_idx_y(),
+                    ptx::_thread_idx_z(),
+                ],
+                block_size: [
+                    ptx::_block_dim_x(),
+                    ptx::_block_dim_y(),
+                    ptx::_block_dim_z(),
+                ],
+                block: [
+                    ptx::_block_idx_x(),
+                    ptx::_block_idx_y(),
+                    ptx::_block_idx_z(),
+                ],
+                blocks: [ptx::_grid_dim_x(), ptx::_grid_dim_y(), ptx::_grid_dim_z()],
+            }
+        }
+    }
+
+    /// The number of the launch, which comes round again after 2^32 of them.
+    fn signature() -> u64 {
+        u64::from(ptx::gridid()) | 1 << 63
     }
 
     fn lane() -> u32 {

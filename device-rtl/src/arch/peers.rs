@@ -3,6 +3,10 @@
 use super::{Gpu, Hardware, Warp, in_halves, with_width};
 use crate::lane_mask::{LaneMask, Warp64};
 
+unsafe extern "C" {
+    fn __kmpc_syncwarp(lanes: u64);
+}
+
 /// A set of lanes at either width.
 pub type Lanes = LaneMask<Warp64>;
 
@@ -16,7 +20,20 @@ impl Peers {
     #[inline(always)]
     pub unsafe fn gather() -> Self {
         let lanes = with_width!(W => <Hardware as Warp<W>>::active_lanes().to_wide());
+        // SAFETY: these lanes are all here.
+        unsafe { __kmpc_syncwarp(lanes) };
         Self(LaneMask(lanes))
+    }
+
+    /// Keeps a kernel whose sequential code can reach this from being made SPMD.
+    ///
+    /// At link time OpenMPOpt would have all threads run the code around it, and thread 0 alone make
+    /// the writes, which breaks whatever depends on the caller's lane. It gives up at a call of
+    /// `__kmpc_syncwarp`, which `gather` makes for that reason.
+    #[inline(always)]
+    pub fn forbid_conversion() {
+        // SAFETY: the result is not used.
+        unsafe { Self::gather() };
     }
 
     /// Returns the lanes whose `vote` is true.
@@ -40,16 +57,16 @@ impl Peers {
         with_width!(W => unsafe { Hardware::shuffle(LaneMask::<W>::from_wide(self.0.0), word, source) })
     }
 
-    #[inline(always)]
-    pub fn is_first(self) -> bool {
-        self.0.first() == Some(Hardware::lane())
-    }
-
-    /// Orders memory among the peers.
+    /// Waits for the peers, and orders memory among them.
     #[inline(always)]
     pub fn sync(self) {
         // SAFETY: the promise made to `gather`.
         with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(self.0.0)) });
+    }
+
+    #[inline(always)]
+    pub fn is_first(self) -> bool {
+        self.0.first() == Some(Hardware::lane())
     }
 
     /// Has the first lane alone run `work`, and then gives all of them its result.

@@ -215,7 +215,7 @@ pub fn stop_after(report: impl FnOnce()) -> ! {
             0
         });
     }
-    core::intrinsics::abort()
+    super::amdgcn::trap()
 }
 
 /// Prints a line and stops the kernel. It needs no stack and few registers, unlike `print`.

@@ -55,6 +55,17 @@ macro_rules! shared {
     )*};
 }
 
+/// Returns the shared memory that the launch has added after the statics.
+pub fn dynamic_shared() -> *mut core::ffi::c_void {
+    #[repr(C, align(16))]
+    struct Start([u8; 16]);
+    /// The build leaves this undefined, which is how LLVM spells such memory.
+    #[unsafe(link_section = "lanework.dynamic")]
+    #[unsafe(export_name = "lanework_dynamic_shared")]
+    static DYNAMIC: Shared<Start> = Shared::uninit();
+    DYNAMIC.as_ptr().cast()
+}
+
 /// A variable in global memory. It is all zeros when the image is loaded, and outlives kernels.
 #[repr(transparent)]
 pub struct Global<T>(UnsafeCell<MaybeUninit<T>>);

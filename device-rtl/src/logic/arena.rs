@@ -1,11 +1,11 @@
 //! A lock-free allocator of granules, over a bitmap with a bit for each.
 //!
 //! No thread ever waits for another, so it is safe where lanes run in lockstep. Freed granules
-//! merge with their neighbours by being zero. A small block lies within one word of the bitmap,
-//! and is sought upwards from the bottom. A large block takes whole words, and is sought
-//! downwards from the top.
+//! merge with their neighbours by being zero, and any part of a block can be freed on its own.
+//! A small block lies within one word of the bitmap, and a large one starts a word.
 
-const WORD: usize = u64::BITS as usize;
+/// The granules that one word of the bitmap stands for.
+pub const WORD: usize = u64::BITS as usize;
 
 /// A zeroed array of atomic words.
 pub trait Bitmap {
@@ -18,28 +18,39 @@ pub trait Bitmap {
 }
 
 /// Claims `granules` consecutive granules, at least one, and returns the first.
-/// Threads that pass different `seed`s start their search at different places.
-pub fn claim<B: Bitmap>(bitmap: &B, granules: usize, seed: usize) -> Option<usize> {
-    let words = granules.div_ceil(WORD).max(1);
-    let places = B::WORDS / words;
-    // Searches start within a quarter of the arena, which keeps the middle free for huge blocks.
-    let start = seed % (places / 4).max(1);
-    (0..places).find_map(|step| {
-        let place = start + step - if start + step < places { 0 } else { places };
-        if words == 1 {
-            claim_bits(bitmap, place, granules)
+/// The search goes upwards from the word `start`, which may be any number, and wraps around.
+pub fn claim<B: Bitmap>(bitmap: &B, granules: usize, start: usize) -> Option<usize> {
+    let places = B::WORDS.checked_sub(granules.div_ceil(WORD))? + 1;
+    let (mut word, mut passed) = ((start % B::WORDS).min(places - 1), 0);
+    while passed < places {
+        let found = if granules <= WORD {
+            claim_bits(bitmap, word, granules).ok_or(word)
         } else {
-            claim_words(bitmap, B::WORDS - (place + 1) * words, words)
-        }
-    })
+            claim_words(bitmap, word, granules)
+        };
+        let next = match found {
+            Ok(first) => return Some(first),
+            Err(in_the_way) => places.min(in_the_way + 1),
+        };
+        passed += next - word;
+        word = if next < places { next } else { 0 };
+    }
+    None
 }
 
-/// Gives back a block that `claim` returned for the same count.
+/// Gives back claimed granules, at least one.
 pub fn release(bitmap: &impl Bitmap, first: usize, granules: usize) {
-    let word = first / WORD;
-    for word in word..word + granules.div_ceil(WORD) {
-        bitmap.clear(word, run(granules.min(WORD)) << (first % WORD));
+    for (word, bits) in spans(first, first + granules) {
+        bitmap.clear(word, bits);
     }
+}
+
+/// Yields the words and bits of the granules `first..end`, from the last word down.
+fn spans(first: usize, end: usize) -> impl Iterator<Item = (usize, u64)> {
+    (first / WORD..end.div_ceil(WORD)).rev().map(move |word| {
+        let below = first.saturating_sub(word * WORD);
+        (word, run(WORD.min(end - word * WORD)) >> below << below)
+    })
 }
 
 fn run(length: usize) -> u64 {
@@ -63,16 +74,24 @@ fn claim_bits(bitmap: &impl Bitmap, word: usize, length: usize) -> Option<usize>
     }
 }
 
-fn claim_words(bitmap: &impl Bitmap, first: usize, words: usize) -> Option<usize> {
-    for word in first..first + words {
-        let before = bitmap.set(word, u64::MAX);
-        if before != 0 {
-            bitmap.clear(word, !before);
-            (first..word).for_each(|word| bitmap.clear(word, u64::MAX));
-            return None;
+/// Returns the first granule, or else a word that is in the way.
+///
+/// Working from the far end lets a search skip the most. It also makes rivals for one place meet
+/// at their first step, when the loser has nothing to undo.
+fn claim_words(bitmap: &impl Bitmap, word: usize, granules: usize) -> Result<usize, usize> {
+    let (first, end) = (word * WORD, word * WORD + granules);
+    if let Some((word, _)) = spans(first, end).find(|&(word, bits)| bitmap.load(word) & bits != 0) {
+        return Err(word);
+    }
+    for (word, bits) in spans(first, end) {
+        let before = bitmap.set(word, bits);
+        if before & bits != 0 {
+            bitmap.clear(word, bits & !before);
+            spans((word + 1) * WORD, end).for_each(|(word, bits)| bitmap.clear(word, bits));
+            return Err(word);
         }
     }
-    Some(first * WORD)
+    Ok(first)
 }
 
 /// Finds the lowest `length` consecutive zeros.
@@ -124,7 +143,12 @@ mod tests {
         };
         let free = |(first, granules)| {
             mark(first, granules, false);
-            release(bitmap, first, granules);
+            // In two parts, as when lanes have shared a run.
+            let cut = granules / 3;
+            release(bitmap, first + cut, granules - cut);
+            if cut > 0 {
+                release(bitmap, first, cut);
+            }
         };
         let mut live = Vec::new();
         for &(granules, seed, frees) in script {
@@ -157,6 +181,20 @@ mod tests {
             for taken in [0, a, a & b & c, a << (b % 64)] {
                 let expected = (0..=WORD - length).find(|at| taken & run(length) << at == 0);
                 assert_eq!(first_gap(taken, length), expected);
+            }
+        }
+
+        #[test]
+        fn a_large_block_is_found_if_there_is_room(taken: [u8; 3], granules in WORD + 1..20 * WORD, start: usize) {
+            let bitmap = Words::default();
+            let taken = taken.map(|at| usize::from(at) * 8);
+            taken.iter().for_each(|at| _ = bitmap.set(at / WORD, 1 << (at % WORD)));
+            let fits = |first: usize| {
+                first + granules <= GRANULES && !taken.iter().any(|at| (first..first + granules).contains(at))
+            };
+            match claim(&bitmap, granules, start) {
+                Some(first) => assert!(fits(first)),
+                None => assert!(!(0..GRANULES).step_by(WORD).any(fits)),
             }
         }
 

@@ -8,6 +8,7 @@ pub mod format;
 pub mod plan;
 pub mod settings;
 pub mod stack_slice;
+pub mod traits;
 pub mod tree;
 
 /// The settings of every property test: the same cases in each run.

@@ -2,15 +2,21 @@
 
 use core::ffi::c_void;
 
+use super::GRANULE;
+
+/// Returns the first aligned address that is at least a granule into `whole`.
+pub fn after_header(whole: *mut c_void, alignment: usize) -> *mut c_void {
+    whole.map_addr(|address| (address | (alignment.max(GRANULE) - 1)) + 1)
+}
+
 /// Returns null if there is no room. `alignment` is a power of two.
 pub fn allocate(alignment: usize, bytes: usize) -> *mut c_void {
-    let alignment = alignment.max(size_of::<super::Granule>());
-    let whole = super::malloc(bytes.saturating_add(alignment));
+    let whole = super::malloc(bytes.saturating_add(alignment.max(GRANULE)));
     if whole.is_null() {
         return whole;
     }
-    let block = whole.map_addr(|address| (address | (alignment - 1)) + 1);
-    // SAFETY: `whole` is aligned to a granule, so at least one lies before `block`.
+    let block = after_header(whole, alignment);
+    // SAFETY: the granule before the block is within `whole`.
     unsafe { block.cast::<*mut c_void>().sub(1).write(whole) };
     block
 }

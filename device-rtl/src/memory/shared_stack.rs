@@ -1,14 +1,14 @@
 //! The data-sharing stack: local variables that other threads may see.
 //!
 //! Each thread pushes on its own slice of shared memory, with no atomics, and goes to the heap
-//! for what does not fit.
+//! for what does not fit. A kernel that has not set up its state uses only the heap.
 
 use core::ffi::c_void;
 
 use super::{Granule, granules_for, heap};
 use crate::arch::{Gpu, Hardware, shared};
 use crate::logic::stack_slice::{GRANULES, OWNERS, Slice};
-use crate::state::launch;
+use crate::state::{launch, started};
 
 shared! {
     static STACK: [Granule; GRANULES];
@@ -39,7 +39,9 @@ pub unsafe fn init(is_initial: bool) {
 
 /// Returns a block aligned to 16 bytes.
 pub fn push(bytes: usize) -> *mut c_void {
-    if let Some(slice) = own_slice() {
+    if started::is_known()
+        && let Some(slice) = own_slice()
+    {
         // SAFETY: only its owner touches a slice or its top, which `init` has set.
         unsafe {
             let top = STACK_TOPS.at(slice.owner);
@@ -53,7 +55,10 @@ pub fn push(bytes: usize) -> *mut c_void {
     }
     let block = heap::allocate(bytes);
     if block.is_null() {
-        Hardware::fail(c"the heap has no room for a shared variable: raise LIBOMPTARGET_HEAP_SIZE");
+        Hardware::fail(match Hardware::DRIVER_HEAP {
+            Some(_) => c"the heap has no room for a shared variable: raise LIBOMPTARGET_HEAP_SIZE",
+            None => c"the heap has no room for a shared variable",
+        });
     }
     block
 }
@@ -64,7 +69,7 @@ pub unsafe fn pop(block: *mut c_void, bytes: usize) {
     let granule = block.addr().wrapping_sub(STACK.as_ptr().addr()) / size_of::<Granule>();
     // SAFETY: a block inside the stack is in the caller's slice, and any other is the heap's.
     unsafe {
-        match own_slice().filter(|_| granule < GRANULES) {
+        match (granule < GRANULES).then(own_slice).flatten() {
             Some(slice) => STACK_TOPS
                 .at(slice.owner)
                 .set((granule as u32 - slice.start) as u8),

@@ -5,6 +5,7 @@ pub mod workers;
 use crate::abi::{MAX_ARGUMENTS, Region};
 use crate::arch::{self, Gpu, Hardware};
 use crate::logic::settings::{SERIAL, Settings};
+use crate::memory::default_allocator;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
 use crate::state::{nesting, settings, team};
@@ -13,8 +14,8 @@ use crate::sync;
 /// How the caller came into a region, which decides how it leaves.
 #[derive(Clone, Copy)]
 enum Way {
-    /// Alone, inside another region, from this depth and with these settings.
-    Nested(u8, Settings),
+    /// Alone, inside another region, from this depth with these settings and this default allocator.
+    Nested(u8, Settings, u16),
     /// As the main thread of a generic kernel, without the workers.
     Main,
     /// With its SPMD block, of which the region takes this many threads if not all.
@@ -51,7 +52,7 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
     // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
     unsafe {
         let way = if launch::may_nest() && is_inner(region) {
-            Way::Nested(nesting::enter(), settings::own())
+            Way::Nested(nesting::enter(), settings::own(), default_allocator::own())
         } else if launch::mode() == Mode::Generic {
             let size = narrowed.unwrap_or_else(max_threads);
             if size > 1 && workers::try_run(region, size) {
@@ -68,6 +69,7 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
         };
 
         if !matches!(way, Way::Nested(..)) {
+            default_allocator::inherit();
             settings::set_own(settings::initial());
             if launch::may_nest() {
                 nesting::init(launch::most_threads());
@@ -81,9 +83,10 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
         }
 
         match way {
-            Way::Nested(depth, outside) => {
+            Way::Nested(depth, outside, allocator) => {
                 nesting::leave(depth);
                 settings::set_own(outside);
+                default_allocator::restore(allocator);
             }
             Way::Main => level::set(WarpLevel::empty()),
             Way::Block(narrowed) => {

@@ -5,6 +5,7 @@
 
 use crate::abi::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
 use crate::arch::{Gpu, Hardware, shared};
+use crate::memory::default_allocator;
 use crate::state::{settings, team};
 
 shared! {
@@ -62,6 +63,7 @@ pub unsafe fn posted() -> (Option<WrapperFn>, bool) {
     let in_team = work.is_some() && team::partial_size() > Some(Hardware::thread());
     if in_team {
         settings::set_own(settings::initial());
+        default_allocator::inherit();
     }
     (work, in_team)
 }

@@ -3,7 +3,7 @@
 //! `absorb(delta)` shuffles the value of the lane `delta` above, and combines it into the
 //! caller's unless `delta` is 0. All lanes call it the same number of times.
 
-use crate::arch::{self, Hardware, Warp, with_width};
+use crate::arch::{Gpu, Hardware, Warp, with_width};
 use crate::lane_mask::{LaneMask, Width};
 use crate::logic::tree;
 
@@ -37,11 +37,11 @@ where
         return full(absorb);
     }
     if lanes == LaneMask::lowest(lanes.count()) {
-        return contiguous(arch::lane(), lanes.count(), absorb);
+        return contiguous(Hardware::lane(), lanes.count(), absorb);
     }
     let mut holders = lanes;
     while holders.count() > 1 {
-        let (delta, stays) = tree::scattered(arch::lane(), holders);
+        let (delta, stays) = tree::scattered(Hardware::lane(), holders);
         absorb(delta);
         // SAFETY: `holders` is the same in all of `lanes`, so they all come here.
         holders = unsafe { Hardware::ballot(lanes, stays) };

@@ -13,4 +13,5 @@ pub mod level;
 pub mod nesting;
 pub mod per_thread;
 pub mod settings;
+pub mod started;
 pub mod team;

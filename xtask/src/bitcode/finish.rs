@@ -91,11 +91,14 @@ fn narrow_atomics(ir: &str) -> Result<String> {
             unscoped = Some(line.to_owned());
             return None;
         };
-        Some(
-            ordering
-                .replace(line, format!(r#" syncscope("{scope}") $1"#))
-                .into_owned(),
-        )
+        let line = ordering.replace(line, format!(r#" syncscope("{scope}") $1"#));
+        // PCIe lacks these, so unless told that the word is the GPU's own, AMD's back end makes a
+        // loop of swaps. The runtime uses them only on its statics.
+        let is_bitwise = line.contains(" atomicrmw or ") || line.contains(" atomicrmw and ");
+        Some(match scope == "agent" && is_bitwise {
+            true => format!("{line}, !amdgpu.no.fine.grained.memory !{{}}"),
+            false => line.into_owned(),
+        })
     });
     ensure!(
         unscoped.is_none(),
@@ -166,6 +169,7 @@ fn set_attributes(ir: &str) -> String {
         // A section asks for these attributes. Even `inline(never)` is dropped on AMDGCN.
         let asked = section.captures(tail).and_then(|found| found.get(1));
         let (linkage, inlining) = match (name, asked.map(|asked| asked.as_str())) {
+            (_, Some("noinline")) if name.starts_with("_R") => ("internal", " noinline"),
             (_, Some("noinline")) => ("hidden", " noinline"),
             (_, Some("optnone")) => ("hidden", " noinline optnone"),
             (_, Some(_)) => ("hidden", " alwaysinline returns_twice"),
@@ -204,6 +208,7 @@ fn place_globals(ir: &str, linking: Linking) -> Result<String> {
             None => ("hidden", 1, false),
             Some("global") => ("hidden", 1, per_file),
             Some("shared") => ("hidden", 3, per_file),
+            Some("dynamic") => ("", 3, false),
             Some("host") => ("protected", 1, false),
             Some("constant") => ("protected", 4, true),
             Some(_) => return None,
@@ -212,6 +217,11 @@ fn place_globals(ir: &str, linking: Linking) -> Result<String> {
         used.extend(pinned.then(|| cast.clone()));
         spaces.push((name.to_owned(), cast));
         let (kind, value) = match (visibility, space) {
+            ("", _) => {
+                return Some(format!(
+                    "@{name} = external addrspace(3) global [0 x i8], {align}"
+                ));
+            }
             ("protected", _) => ("externally_initialized global", value.to_owned()),
             (_, 3) => (kind, value.replace("zeroinitializer", "undef")),
             _ => (kind, value.to_owned()),

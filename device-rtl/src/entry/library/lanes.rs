@@ -1,8 +1,8 @@
-//! Operations across the lanes of a warp. In C a mask has 64 bits at either width.
+//! The operations behind `lanework.h`. In C a mask has 64 bits at either width.
 //!
 //! A function that takes `lanes` must be called by exactly those lanes, with the same mask.
 
-use crate::arch::{self, Hardware, Warp, in_halves, with_width};
+use crate::arch::{self, Gpu, Hardware, Warp, in_halves, with_width};
 use crate::lane_mask::LaneMask;
 use crate::reduce::warp;
 
@@ -11,19 +11,42 @@ pub extern "C" fn __kmpc_warp_active_thread_mask() -> u64 {
     with_width!(W => <Hardware as Warp<W>>::active_lanes().to_wide())
 }
 
+/// OpenMPOpt must see the calls that `Peers` makes, and then removes the `noinline`.
 #[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
 pub unsafe extern "C" fn __kmpc_syncwarp(lanes: u64) {
     with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(lanes)) })
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn lanework_active_lanes() -> u64 {
+    __kmpc_warp_active_thread_mask()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_sync_lanes(lanes: u64) {
+    unsafe { __kmpc_syncwarp(lanes) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanework_warp_size() -> u32 {
+    arch::warp_size()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn lanework_lane() -> u32 {
+    Hardware::lane()
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn lanework_lanes_below() -> u64 {
-    with_width!(W => LaneMask::<W>::below(arch::lane()).to_wide())
+    with_width!(W => LaneMask::<W>::below(Hardware::lane()).to_wide())
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn lanework_lanes_above() -> u64 {
-    with_width!(W => LaneMask::<W>::above(arch::lane()).to_wide())
+    with_width!(W => LaneMask::<W>::above(Hardware::lane()).to_wide())
 }
 
 #[unsafe(no_mangle)]
@@ -45,7 +68,8 @@ pub unsafe extern "C" fn lanework_shuffle_64(lanes: u64, value: u64, source: u32
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lanework_shuffle_down_32(lanes: u64, word: u32, delta: u32) -> u32 {
-    with_width!(W => unsafe { Hardware::shuffle_down(LaneMask::<W>::from_wide(lanes), word, delta) })
+    // The GPU's own way down counts on blocks of one dimension.
+    unsafe { lanework_shuffle_32(lanes, word, (Hardware::lane() + delta) % arch::warp_size()) }
 }
 
 #[unsafe(no_mangle)]
@@ -56,18 +80,37 @@ pub unsafe extern "C" fn lanework_shuffle_down_64(lanes: u64, value: u64, delta:
 }
 
 /// Returns the values of `lanes` combined, in the first of them; something unspecified elsewhere.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lanework_reduce_64(
+#[inline(always)]
+unsafe fn reduce<T: Copy>(
     lanes: u64,
-    mut value: u64,
-    combine: extern "C" fn(u64, u64) -> u64,
-) -> u64 {
+    mut value: T,
+    shuffle_down: unsafe extern "C" fn(u64, T, u32) -> T,
+    combine: extern "C" fn(T, T) -> T,
+) -> T {
     let mut absorb = |delta| {
-        let other = unsafe { lanework_shuffle_down_64(lanes, value, delta) };
+        let other = unsafe { shuffle_down(lanes, value, delta) };
         if delta != 0 {
             value = combine(value, other);
         }
     };
     with_width!(W => unsafe { warp::any(LaneMask::<W>::from_wide(lanes), &mut absorb) });
     value
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_reduce_32(
+    lanes: u64,
+    word: u32,
+    combine: extern "C" fn(u32, u32) -> u32,
+) -> u32 {
+    unsafe { reduce(lanes, word, lanework_shuffle_down_32, combine) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lanework_reduce_64(
+    lanes: u64,
+    value: u64,
+    combine: extern "C" fn(u64, u64) -> u64,
+) -> u64 {
+    unsafe { reduce(lanes, value, lanework_shuffle_down_64, combine) }
 }

@@ -1,9 +1,11 @@
-//! Shared locals, and `malloc` where the driver has none.
+//! Shared locals, and the parts of C's heap that the driver lacks.
 
 use core::ffi::c_void;
 use core::hint::assert_unchecked as assume;
+use core::ptr::null_mut;
 
-use crate::memory::shared_stack;
+use crate::arch::{Gpu, Hardware};
+use crate::memory::{self, GRANULE, shared_stack, sized};
 
 /// OpenMPOpt turns a call into a plain variable if it sees every use, which may be only after
 /// inlining. It must still recognize the call then: `optnone` keeps this function from being
@@ -25,32 +27,45 @@ pub unsafe extern "C" fn __kmpc_free_shared(block: *mut c_void, bytes: usize) {
     }
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn calloc(count: usize, size: usize) -> *mut c_void {
+    let bytes = count.saturating_mul(size);
+    unsafe { memory::zeroed(memory::malloc(bytes), bytes) }
+}
+
+/// A driver's `free` takes only its own blocks, so there a greater alignment gives null.
+#[unsafe(no_mangle)]
+pub extern "C" fn aligned_alloc(alignment: usize, bytes: usize) -> *mut c_void {
+    match alignment {
+        _ if !alignment.is_power_of_two() => null_mut(),
+        ..=GRANULE => memory::malloc(bytes),
+        _ if Hardware::DRIVER_HEAP.is_some() => null_mut(),
+        _ => sized::allocate(alignment, bytes),
+    }
+}
+
 crate::arch::without_driver_library! {
-    use crate::memory::heap;
-
-    /// The block's size is kept in front of it, in as many bytes as keep it aligned.
-    const HEADER: usize = 16;
-
     #[unsafe(no_mangle)]
     pub extern "C" fn malloc(bytes: usize) -> *mut c_void {
-        let bytes = bytes.saturating_add(HEADER);
-        let header = heap::allocate(bytes);
-        if header.is_null() {
-            return header;
-        }
-        unsafe {
-            header.cast::<usize>().write(bytes);
-            header.byte_add(HEADER)
-        }
+        sized::allocate(GRANULE, bytes)
     }
 
     #[unsafe(no_mangle)]
     pub unsafe extern "C" fn free(block: *mut c_void) {
         if !block.is_null() {
+            unsafe { sized::free(block) }
+        }
+    }
+
+    #[unsafe(no_mangle)]
+    pub unsafe extern "C" fn realloc(old: *mut c_void, bytes: usize) -> *mut c_void {
+        let new = sized::allocate(GRANULE, bytes);
+        if !new.is_null() && !old.is_null() {
             unsafe {
-                let header = block.byte_sub(HEADER);
-                heap::free(header, header.cast::<usize>().read());
+                new.copy_from_nonoverlapping(old, bytes.min(sized::size(old)));
+                sized::free(old);
             }
         }
+        new
     }
 }

@@ -7,7 +7,7 @@ use crate::abi::Ident;
 use crate::abi::rpc::Stream;
 use crate::arch::{Console, Gpu, Hardware};
 use crate::state::launch::{self, Mode};
-use crate::state::level;
+use crate::state::{level, started};
 
 const EOF: i32 = -1;
 
@@ -112,8 +112,10 @@ pub unsafe extern "C" fn __kmpc_error(_at: *const Ident, severity: i32, message:
         unsafe { Hardware::stop(message) }
     }
     // OpenMPOpt puts no guard around this call when it has every thread run the sequential code.
-    let is_echo =
-        launch::mode() == Mode::Converted && level::of_warp().is_empty() && Hardware::thread() != 0;
+    let is_echo = started::is_known()
+        && launch::mode() == Mode::Converted
+        && level::of_warp().is_empty()
+        && Hardware::thread() != 0;
     if !is_echo {
         unsafe { put(Stream::ERROR, c"OpenMP warning: %s\n", message as u64, 0) };
     }

@@ -1,0 +1,75 @@
+//! The allocator that a null handle stands for. Each thread of a region has its own.
+//!
+//! Zero means that none was set, so a kernel that sets none drops this state.
+
+use super::allocator;
+use crate::abi::allocator::{Handle, handle};
+use crate::arch::{Gpu, Hardware, shared};
+use crate::state::launch::{self, Mode};
+use crate::state::per_thread::per_thread;
+use crate::state::{level, started};
+
+shared! {
+    /// That of the block's initial task, which its regions inherit.
+    static INITIAL_ALLOCATOR: u16;
+}
+
+per_thread! {
+    fn of_thread() -> u16 = OWN_ALLOCATORS, MORE_OWN_ALLOCATORS;
+}
+
+/// # Safety
+/// Each thread that runs user code calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init(is_initial: bool, most_threads: u32) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        of_thread(Hardware::thread(), most_threads).set(0);
+        if is_initial {
+            INITIAL_ALLOCATOR.set(0);
+        }
+    }
+}
+
+/// Each thread calls this as it enters the outermost region.
+pub fn inherit() {
+    restore(0);
+}
+
+/// Returns the caller's entry as it is, for `restore` after a nested region.
+pub fn own() -> u16 {
+    // SAFETY: only its thread touches an entry, which `init` has set.
+    unsafe { of_thread(Hardware::thread(), launch::most_threads()).get() }
+}
+
+pub fn restore(entry: u16) {
+    // SAFETY: only its thread touches an entry.
+    unsafe { of_thread(Hardware::thread(), launch::most_threads()).set(entry) }
+}
+
+fn is_initial_task() -> bool {
+    launch::mode() != Mode::Spmd && level::of_warp().is_empty()
+}
+
+#[inline(always)]
+pub fn get() -> Handle {
+    if !started::is_known() {
+        return handle::DEFAULT;
+    }
+    let own = if is_initial_task() { 0 } else { own() };
+    // SAFETY: the initial task's changes only while no region runs.
+    match (own, unsafe { INITIAL_ALLOCATOR.get() }) {
+        (0, 0) => handle::DEFAULT,
+        (0, allocator) | (allocator, _) => allocator.into(),
+    }
+}
+
+pub fn set(allocator: Handle) {
+    if !started::is_known() {
+        Hardware::fail(c"a bare kernel or a constructor cannot call omp_set_default_allocator");
+    }
+    match allocator::checked(allocator) {
+        // SAFETY: as in `get`.
+        allocator if is_initial_task() => unsafe { INITIAL_ALLOCATOR.set(allocator) },
+        allocator => restore(allocator),
+    }
+}
