@@ -20,6 +20,19 @@ const SIMULATOR: &[(&str, &str, &str)] = &[
     ("lanework-hsa", "libhsa_runtime64.so", "lib/sim/hsa"),
 ];
 
+/// The kit's files that are the same on every machine, besides the compilers' flags.
+const TEXTS: &[(&str, &str)] = &[
+    (
+        "include/lanework.h",
+        include_str!("../../device-rtl/include/lanework.h"),
+    ),
+    ("LICENSE", include_str!("../../LICENSE")),
+    (
+        "lib/cmake/Lanework/LaneworkConfig.cmake",
+        include_str!("../assets/cmake/LaneworkConfig.cmake"),
+    ),
+];
+
 /// The newest CUDA release that clang 22 takes without a warning. Later ones accept its PTX.
 const NEWEST_KNOWN_CUDA: u32 = 12090;
 
@@ -38,8 +51,9 @@ impl Kit {
                 llvm: Llvm::find()?,
             };
             files::write(&kit.config(), include_str!("../assets/clang.cfg"))?;
-            let header = include_str!("../../device-rtl/include/lanework.h");
-            files::write(&kit.dir.join("include/lanework.h"), header)?;
+            for (name, text) in TEXTS {
+                files::write(&kit.dir.join(name), text)?;
+            }
             kit
         };
         targets.iter().try_for_each(|&target| kit.add(target))?;
@@ -115,6 +129,12 @@ impl Kit {
             say!("building the runtime for {}", target.triple());
             bitcode::build(&self.llvm, target, &self.dir)
         })
+    }
+
+    /// Builds the runtime anew, and lays it out in another folder.
+    pub fn build_runtime_into(&self, target: Target, folder: &Path) -> Result<()> {
+        let _lock = lock()?;
+        bitcode::build(&self.llvm, target, folder)
     }
 
     /// Brings the kit's simulator up to date.

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use xtask::commands::{bench, build, bundle, install, run, test};
+use xtask::commands::{bench, build, bundle, dist, doctor, install, run, test};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -13,12 +13,16 @@ enum Command {
     Build,
     /// Compile an OpenMP program and run it, on the GPU if there is one, else on the simulator
     Run(run::Options),
-    /// Check formatting and lints, and run every test
+    /// Check formatting and lints, and run every test; or run folders of your own programs
     Test(test::Options),
     /// Compare the benchmark kernels with LLVM 19's runtime and with native code, on the simulator
     Bench(bench::Options),
     /// Install the runtime, the simulator and a configuration file for clang
     Install(install::Options),
+    /// Pack an installation into an archive that can be unpacked anywhere, with a checksum
+    Dist(dist::Options),
+    /// Say which tools and GPUs this machine has, and how to get those that it lacks
+    Doctor,
     /// Write a folder of prebuilt tests for a GPU machine that has only the vendor's driver
     Bundle(bundle::Options),
 }
@@ -30,6 +34,8 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Test(options) => test::test(&options)?,
         Command::Bench(options) => bench::bench(&options)?,
         Command::Install(options) => install::install(&options)?,
+        Command::Dist(options) => dist::dist(&options)?,
+        Command::Doctor => doctor::doctor()?,
         Command::Bundle(options) => bundle::bundle(&options)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -138,6 +138,26 @@ fn each_mistake_is_named_with_its_cure() {
 }
 
 #[test]
+fn the_doctor_names_what_is_there_and_the_cure_for_what_is_not() {
+    let (folder, _kit) = (scratch(), Kit::complete().unwrap());
+    let (status, out, errors) = outcome(&mut xtask(&["doctor"]));
+    let is_well = status == 0 && !out.contains("MISSING");
+    assert!(is_well && out.contains("clang        22."), "{out}{errors}");
+
+    let mut doctor = xtask(&["doctor"]);
+    let (status, out, errors) = outcome(doctor.env("CUDA_PATH", folder.path()));
+    let is_named = out.contains("MISSING  CUDA         CUDA_PATH is");
+    assert!(
+        status == 0 && is_named && errors.contains("only one vendor"),
+        "{out}{errors}"
+    );
+    assert_ne!(outcome(doctor.env("ROCM_PATH", folder.path())).0, 0);
+
+    let (status, out, _) = outcome(xtask(&["doctor"]).env("PATH", folder.path()));
+    assert!(status != 0 && out.contains("on Debian: clang-22"), "{out}");
+}
+
+#[test]
 fn an_installation_can_be_moved_and_serves_plain_clang() {
     let (folder, llvm) = (scratch(), Kit::complete().unwrap().llvm);
     let (first, prefix) = (

@@ -32,6 +32,7 @@ pub fn gpu_cargo(subcommand: &str, target: Target) -> Result<Command> {
     let mut command = cargo(subcommand);
     command
         .env("RUSTC_BOOTSTRAP", "1")
+        .env("RUSTC_WRAPPER", root().join("xtask/assets/rustc-wrapper"))
         .env("__CARGO_TESTS_ONLY_SRC_ROOT", rust_src::library()?)
         .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS.join("\x1f"))
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "3")

@@ -13,8 +13,6 @@ use crate::{files, say};
 
 const VERSION: &str = "13.0.88";
 const LIBDEVICE: &str = "libdevice.10.bc";
-const CURE: &str = "NVIDIA's ptxas, nvlink and libdevice are missing: install a CUDA toolkit and \
-                    set CUDA_PATH to it, or install micromamba or pip so that they can be fetched";
 
 pub struct Cuda {
     pub ptxas: PathBuf,
@@ -23,6 +21,9 @@ pub struct Cuda {
 }
 
 impl Cuda {
+    pub const CURE: &str = "NVIDIA's ptxas, nvlink and libdevice are missing: install a CUDA toolkit and \
+                        set CUDA_PATH to it, or install micromamba or pip so that they can be fetched";
+
     fn at(root: &Path) -> Option<Self> {
         let file = |name, places| Some(place_of(name, root, places)?.join(name));
         Some(Self {
@@ -33,8 +34,16 @@ impl Cuda {
     }
 
     pub fn find() -> Result<Self> {
+        if let Some(cuda) = Self::installed()? {
+            return Ok(cuda);
+        }
+        install(&home("cuda")).context(Self::CURE)?;
+        Self::installed()?.context(Self::CURE)
+    }
+
+    pub fn installed() -> Result<Option<Self>> {
         if let Some(root) = chosen_by("CUDA_PATH") {
-            return Self::at(&root).with_context(|| {
+            return Self::at(&root).map(Some).with_context(|| {
                 format!(
                     "CUDA_PATH is {}, which lacks ptxas, nvlink or libdevice: \
                      correct it, or unset it to have them fetched",
@@ -52,12 +61,7 @@ impl Cuda {
             Some(home.clone()),
             Some(home.join("nvidia/cu13")),
         ];
-        let find = || roots.iter().flatten().find_map(|root| Self::at(root));
-        if let Some(cuda) = find() {
-            return Ok(cuda);
-        }
-        install(&home).context(CURE)?;
-        find().context(CURE)
+        Ok(roots.iter().flatten().find_map(|root| Self::at(root)))
     }
 
     /// Lays out the least that clang recognizes as a toolkit, of a version no later than `newest`.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::apt;
 use crate::process::Run;
@@ -28,41 +28,66 @@ pub struct Llvm {
 
 impl Llvm {
     pub fn find() -> Result<Self> {
+        let llvm = Self::of_clang(|| {
+            default_clang().or_else(|problem| {
+                apt::install(&PARTS.map(|(_, package)| package)).context(problem)?;
+                Ok(which::which("clang-22")?)
+            })
+        })?;
+        llvm.require(&PARTS)?;
+        Ok(llvm)
+    }
+
+    /// As `find`, but installs nothing.
+    pub fn installed() -> Result<Self> {
+        let llvm = Self::of_clang(default_clang)?;
+        llvm.check(&PARTS)?;
+        Ok(llvm)
+    }
+
+    fn of_clang(default: impl FnOnce() -> Result<PathBuf>) -> Result<Self> {
         let clang = match std::env::var_os("LANEWORK_CLANG") {
             Some(name) => which::which(&name).with_context(|| {
                 format!("LANEWORK_CLANG is {name:?}, which is no program: correct it or unset it")
             })?,
-            None => default_clang()?,
+            None => default()?,
         };
         check_version(&clang)?;
         // The program may be a link or a wrapper, so ask it where `lib/clang/22` is.
         let resources = Command::new(&clang).arg("-print-resource-dir").read()?;
         let prefix = Path::new(resources.trim_end()).ancestors().nth(3);
-        let llvm = Self {
+        Ok(Self {
             prefix: prefix.context("clang gave no resource folder")?.to_owned(),
-        };
-        llvm.require(&PARTS)?;
-        Ok(llvm)
+        })
     }
 
     /// Makes sure that the installation has these parts.
     pub fn require(&self, parts: &[Part]) -> Result<()> {
-        let missing = || parts.iter().filter(|(file, _)| !self.path(file).exists());
-        let Some((file, _)) = missing().next() else {
+        let Err(problem) = self.check(parts) else {
             return Ok(());
         };
-        let packages: Vec<_> = missing().map(|(_, package)| *package).collect();
-        let problem = || {
-            let (file, packages) = (self.path(file), packages.join(" "));
-            format!(
-                "{} is missing: install it (on Debian: {packages})",
-                file.display()
-            )
+        ensure!(self.prefix == Path::new("/usr/lib/llvm-22"), problem);
+        apt::install(&self.missing(parts).1).context(problem)?;
+        self.check(parts)
+    }
+
+    /// Fails, with the cure, unless the installation has these parts.
+    pub fn check(&self, parts: &[Part]) -> Result<()> {
+        let (files, packages) = self.missing(parts);
+        let Some(file) = files.first() else {
+            return Ok(());
         };
-        ensure!(self.prefix == Path::new("/usr/lib/llvm-22"), problem());
-        apt::install(&packages).with_context(problem)?;
-        ensure!(missing().next().is_none(), problem());
-        Ok(())
+        let (file, packages) = (self.path(file), packages.join(" "));
+        bail!(
+            "{} is missing: install it (on Debian: {packages})",
+            file.display()
+        )
+    }
+
+    /// Returns the files that are missing, and their packages.
+    fn missing(&self, parts: &[Part]) -> (Vec<&'static str>, Vec<&'static str>) {
+        let missing = parts.iter().filter(|(file, _)| !self.path(file).exists());
+        missing.copied().unzip()
     }
 
     /// Returns the path of a file in the installation.
@@ -87,15 +112,11 @@ fn default_clang() -> Result<PathBuf> {
             Err(error) => problem = error.to_string(),
         }
     }
-    let packages = PARTS.map(|(_, package)| package);
-    apt::install(&packages).with_context(|| {
-        format!(
-            "{problem}\ninstall LLVM 22 with its offload library (on Debian: {}), \
-             and put clang-22 on PATH or name it in LANEWORK_CLANG",
-            packages.join(" ")
-        )
-    })?;
-    Ok(which::which("clang-22")?)
+    bail!(
+        "{problem}\ninstall LLVM 22 with its offload library (on Debian: {}), \
+         and put clang-22 on PATH or name it in LANEWORK_CLANG",
+        PARTS.map(|(_, package)| package).join(" ")
+    )
 }
 
 fn check_version(clang: &Path) -> Result<()> {

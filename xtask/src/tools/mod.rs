@@ -10,8 +10,22 @@ pub mod rust_src;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 pub use llvm::Llvm;
 pub use peer::Peer;
+
+/// Returns a program that only the tests use, which Debian's `packages` provide if it is missing.
+pub fn program(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let _lock = crate::kit::lock()?;
+    which::which(name).or_else(|_| {
+        let cure = format!(
+            "{name} is missing: install it (on Debian: {})",
+            packages.join(" ")
+        );
+        apt::install(packages).context(cure.clone())?;
+        which::which(name).context(cure)
+    })
+}
 
 /// Returns the folder in which the tool `name` is kept if we install it.
 fn home(name: &str) -> PathBuf {

@@ -10,40 +10,51 @@ use super::{home, place_of};
 use crate::process::Run;
 use crate::say;
 
+pub const CURE: &str =
+    "the source of Rust's `core` is missing: run `rustup component add rust-src`";
+
 fn library_in(root: &Path) -> Option<PathBuf> {
     place_of("core/src/lib.rs", root, &["lib/rustlib/src/rust/library"])
 }
 
-/// Returns the standard library's source folder.
-pub fn library() -> Result<PathBuf> {
-    let rustc = |argument| {
-        Command::new("rustc")
-            .current_dir(crate::root())
-            .arg(argument)
-            .read()
-    };
-    let sysroot = PathBuf::from(rustc("--print=sysroot")?.trim_end());
+fn rustc(argument: &str) -> Result<String> {
+    let mut rustc = Command::new("rustc");
+    rustc.current_dir(crate::root()).arg(argument).read()
+}
+
+/// Returns the version of rustc, and where we keep its source.
+fn version_and_home() -> Result<(String, PathBuf)> {
     let version = rustc("--version")?;
     let version = version.split(' ').nth(1).context("rustc gave no version")?;
-    let home = home(&format!("rust-src-{version}"));
-    let find = || library_in(&sysroot).or_else(|| library_in(&home));
-    if let Some(library) = find() {
+    Ok((version.into(), home(&format!("rust-src-{version}"))))
+}
+
+/// As `library`, but fetches nothing.
+pub fn installed() -> Result<Option<PathBuf>> {
+    let sysroot = PathBuf::from(rustc("--print=sysroot")?.trim_end());
+    let (_, home) = version_and_home()?;
+    Ok(library_in(&sysroot).or_else(|| library_in(&home)))
+}
+
+/// Returns the standard library's source folder.
+pub fn library() -> Result<PathBuf> {
+    if let Some(library) = installed()? {
         return Ok(library);
     }
 
+    let (version, home) = version_and_home()?;
     // conda comes first, as it leaves the user's toolchain alone.
-    let cure = "the source of Rust's `core` is missing: run `rustup component add rust-src`";
     if let Some(conda) = Conda::find() {
         conda
             .install(&home, &[&format!("rust-src={version}")])
-            .context(cure)?;
+            .context(CURE)?;
     } else {
         say!("installing rust-src with rustup");
         let mut rustup = Command::new("rustup");
         rustup
             .current_dir(crate::root())
             .args(["component", "add", "rust-src"]);
-        rustup.show().context(cure)?;
+        rustup.show().context(CURE)?;
     }
-    find().context(cure)
+    installed()?.context(CURE)
 }

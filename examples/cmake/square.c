@@ -1,0 +1,3 @@
+#include "vectors.h"
+
+double square(double x) { return x * x; }
