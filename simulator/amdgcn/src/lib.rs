@@ -15,7 +15,6 @@ mod gpu;
 mod image;
 mod ordering;
 mod registers;
-mod simd;
 mod stack;
 mod syntax;
 

@@ -61,19 +61,36 @@ fn runs_on(image: &str, gpu: Arch) -> bool {
     }
 }
 
-/// Returns whether the program has both device code and debug information.
-pub fn check(program: &Path, gpu: Arch) -> Result<bool> {
+/// Whether one of the offload entries of LLVM 22 in `table` stands for that `requires` clause.
+fn requires_unified_memory(table: &[u8]) -> bool {
+    const IS_REQUIREMENT: u8 = 0x10;
+    const UNIFIED_SHARED_MEMORY: u8 = 0x8;
+    // The low bytes of an entry's flags and of its data.
+    let is_it = |entry: &[u8; 56]| {
+        entry[12] & IS_REQUIREMENT != 0 && entry[40] & UNIFIED_SHARED_MEMORY != 0
+    };
+    table.as_chunks().0.iter().any(is_it)
+}
+
+/// What a program with device code says about itself.
+#[derive(Default)]
+pub struct Traits {
+    pub has_debug_information: bool,
+    pub requires_unified_memory: bool,
+}
+
+pub fn check(program: &Path, gpu: Arch) -> Result<Traits> {
     let name = program.display();
     let bytes = std::fs::read(program).with_context(|| format!("cannot read {name}"))?;
     // A script may start any number of programs.
     let Ok(file) = object::File::parse(&*bytes) else {
-        return Ok(false);
+        return Ok(Traits::default());
     };
     let Some(section) = file.section_by_name(".llvm.offloading") else {
         eprintln!(
             "lanework-sim: warning: {name} itself has no device code (was it built with --offload-arch={gpu}?)"
         );
-        return Ok(false);
+        return Ok(Traits::default());
     };
     let built = architectures(
         section
@@ -85,5 +102,10 @@ pub fn check(program: &Path, gpu: Arch) -> Result<bool> {
         "{name} was built for {}, not {gpu}; change --arch, or build it with --offload-arch={gpu}",
         built.join(" and ")
     );
-    Ok(file.section_by_name(".debug_line").is_some())
+    let entries = file.section_by_name("llvm_offload_entries");
+    let entries = entries.and_then(|section| section.data().ok());
+    Ok(Traits {
+        has_debug_information: file.section_by_name(".debug_line").is_some(),
+        requires_unified_memory: entries.is_some_and(requires_unified_memory),
+    })
 }

@@ -83,7 +83,12 @@ fn run(
 ) -> Result<Infallible> {
     let (name, arguments) = command.split_first().context("no program was given")?;
     let program = find_program(name.as_ref())?;
-    let has_names = images::check(&program, options.arch)?;
+    let traits = images::check(&program, options.arch)?;
+    options.unified_memory |= traits.requires_unified_memory;
+    ensure!(
+        !options.unified_memory || options.arch != Arch::Gfx1100,
+        "gfx1100 has no unified shared memory: use gfx90a or an NVIDIA GPU"
+    );
     ensure!(
         !options.split_warps || matches!(options.arch, Arch::Sm(_)),
         "--split-warps is for NVIDIA only: the lanes of an AMD warp do run in lockstep"
@@ -107,7 +112,7 @@ fn run(
         .env("ROCR_VISIBLE_DEVICES", "-1");
     let (folder, driver) = find_driver(options.arch)?;
     prepend(&mut command, "LD_LIBRARY_PATH", folder);
-    if has_names {
+    if traits.has_debug_information {
         // The driver then sees the names of mapped variables. A path here could have no spaces.
         prepend(&mut command, "LD_PRELOAD", driver);
     }

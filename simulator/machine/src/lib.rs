@@ -22,6 +22,7 @@ mod options;
 mod order;
 mod progress;
 mod report;
+pub mod simd;
 mod team;
 mod trace;
 pub mod undefined;

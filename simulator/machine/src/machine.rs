@@ -263,6 +263,9 @@ impl Machine {
             self.last_counters = Some(launch.common.counters);
             self.resume(stream);
         }
+        if self.running.is_empty() {
+            self.world.memory.return_to_host();
+        }
         Ok(self.running.len() < before)
     }
 

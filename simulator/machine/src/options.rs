@@ -63,6 +63,9 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 1,
           value_parser = clap::value_parser!(u32).range(1..=MAX_DEVICES as i64))]
     pub devices: u32,
+    /// Let kernels use all of the host's memory; implied if PROGRAM requires unified_shared_memory
+    #[arg(long)]
+    pub unified_memory: bool,
     /// Chooses the schedule, and the garbage in fresh memory
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -94,6 +97,7 @@ impl Options {
         Self {
             arch,
             devices: 1,
+            unified_memory: false,
             seed: 0,
             split_warps: false,
             counters: None,

@@ -167,3 +167,27 @@ fn each_device_has_its_own_memory() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_program_that_requires_unified_memory_gets_it_with_the_checks() -> Result<()> {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let program = Simulated::build(&["unified.c"], arch, &["-O0"])?;
+        let output = program.command(&[]).capture()?;
+        assert_eq!(
+            (&*output.stdout, &*output.stderr),
+            (&b"3072\n"[..], &[][..])
+        );
+        for (fault, words) in [
+            ("race", "data race"),
+            ("unmapped", "out of bounds"),
+            ("constant", "write to read-only memory"),
+        ] {
+            assert_fails_with(program.command(&[]).arg(fault), words);
+        }
+    }
+    assert_fails_with(
+        &mut SCHEDULE[2].command(&["--unified-memory"]),
+        "gfx1100 has no",
+    );
+    Ok(())
+}

@@ -13,7 +13,7 @@ use std::ops::Range;
 use half::f16;
 
 use crate::registers::MAX_LANES;
-use crate::simd;
+use lanework_machine::simd;
 
 /// One operand for every lane.
 pub type Column = [u64; MAX_LANES];

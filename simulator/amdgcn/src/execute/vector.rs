@@ -8,8 +8,8 @@ use crate::decode::cross_lane::Dpp;
 use crate::decode::vector::{Bundle, Operation, Place};
 use crate::definedness::trials;
 use crate::registers::{M0, MAX_LANES, Registers, Word, extent, low_bits};
-use crate::simd;
 use crate::syntax::Span;
+use lanework_machine::simd;
 
 /// Room for one instruction's operands and results.
 pub struct Workspace {

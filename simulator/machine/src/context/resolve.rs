@@ -4,7 +4,8 @@ use super::{Access, Context, OWNER_THREAD_SHIFT, Space};
 use crate::memory::{Region, WORD};
 use crate::report::byte_count;
 use crate::{
-    Atomicity, Fault, Kind, Lanes, MAX_TEAM_THREADS, Memory, SHARED_WINDOW, is_shared, is_stack,
+    Atomicity, Fault, Kind, Lanes, MAX_TEAM_THREADS, Memory, SHARED_WINDOW, is_device, is_shared,
+    is_stack,
 };
 
 pub(super) const MAX_LANES: usize = 64;
@@ -74,7 +75,15 @@ impl Context<'_> {
     }
 
     /// Finds the span around an access to global or shared memory.
-    pub(super) fn span(&self, access: Access, address: u64, writes: bool) -> Result<Span, Fault> {
+    pub(super) fn span(
+        &mut self,
+        access: Access,
+        address: u64,
+        writes: bool,
+    ) -> Result<Span, Fault> {
+        if self.world.options.unified_memory && !is_device(address) && !is_shared(address) {
+            self.world.memory.borrow_from_host(address);
+        }
         let kind = match self.find_span(access, address, writes) {
             Some((_, true)) if writes => Kind::ReadOnly,
             Some((span, _)) => return Ok(span),

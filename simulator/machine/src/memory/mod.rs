@@ -3,12 +3,13 @@
 //! | Addresses | What they mean |
 //! |---|---|
 //! | from `0x2000_0000_0000` | Device allocations, far apart and never reused |
-//! | the host's own | Host memory that a driver has registered |
+//! | the host's own | Host memory that a driver has registered, or with unified memory any |
 //! | top digit 6 | The accessing team's shared memory, at the offset in the low half |
 //! | top digit 7 | A stack, at the offset in the low half. The other bits name its owner |
 
 mod bytes;
 mod region;
+mod unified;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -54,6 +55,8 @@ pub struct Memory {
     regions: Vec<Option<Region>>,
     vacant: Vec<usize>,
     freed: VecDeque<(u64, String, Layout)>,
+    /// The first addresses of the regions that are borrowed from the host.
+    borrowed: Vec<u64>,
     next: u64,
     used: [u64; MAX_DEVICES],
     /// The device that allocations are for.
@@ -71,6 +74,7 @@ impl Memory {
             regions: Vec::new(),
             vacant: Vec::new(),
             freed: VecDeque::new(),
+            borrowed: Vec::new(),
             next: DEVICE_START,
             used: [0; _],
             selected: 0,
@@ -103,6 +107,7 @@ impl Memory {
     /// # Safety
     /// The range stays readable and writable until then.
     pub unsafe fn register_host(&mut self, label: &str, start: *mut u8, size: usize) -> bool {
+        self.return_to_host();
         let address = start as u64;
         let last = address.saturating_add(size.max(1) as u64 - 1);
         if self
@@ -138,6 +143,9 @@ impl Memory {
 
     /// Frees the allocation that starts at `address`, and returns its size.
     pub fn free(&mut self, address: u64) -> Result<u64, Fault> {
+        if self.borrowed.contains(&address) {
+            self.return_to_host();
+        }
         let Some(slot) = self.index.remove(&address) else {
             let (_, place) = self.explain(address);
             return Err(Fault::new(Kind::InvalidFree, format!("free of {place}")));
@@ -161,8 +169,8 @@ impl Memory {
     /// The first address and the size of the allocation that holds `address`.
     pub fn allocation(&self, address: u64) -> Option<(u64, u64)> {
         let (base, slot) = self.below(address)?;
-        let size = self.region(slot).layout.size;
-        (address - base < size.max(1)).then_some((base, size))
+        let (region, size) = (self.region(slot), self.region(slot).layout.size);
+        (address - base < size.max(1) && !region.is_borrowed).then_some((base, size))
     }
 
     /// The device whose allocation holds `address`.
@@ -210,12 +218,21 @@ impl Memory {
             let place = layout.describe(label, offset_from(*base));
             return (Kind::UseAfterFree, format!("{place}, which has been freed"));
         }
+        // The host's own allocations lie close together.
+        let reach = if is_device(address) || self.borrowed.is_empty() {
+            GAP / 2
+        } else {
+            0
+        };
         let near = self
-            .below(address.saturating_add(GAP / 2))
+            .below(address.saturating_add(reach))
             .and_then(|(base, slot)| {
                 let region = self.region(slot);
-                (address < base + region.layout.size + GAP)
-                    .then(|| region.describe(offset_from(base)))
+                let is_near = match region.is_borrowed {
+                    true => (base..base + region.layout.size).contains(&address),
+                    false => address < base + region.layout.size + GAP,
+                };
+                is_near.then(|| region.describe(offset_from(base)))
             });
         let place = near.unwrap_or_else(|| match address {
             0..GAP => format!("address {address:#x}, through a null pointer"),

@@ -93,6 +93,8 @@ pub(crate) struct Region {
     pub read_only: bool,
     /// The only device that can reach it, if there is one.
     pub device: Option<u32>,
+    /// Whether it is host memory that no driver has registered.
+    pub is_borrowed: bool,
     pub shadow: Shadow,
 }
 
@@ -104,6 +106,7 @@ impl Region {
             storage,
             read_only: false,
             device: None,
+            is_borrowed: false,
             shadow: Shadow::default(),
         }
     }

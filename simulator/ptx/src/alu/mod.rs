@@ -3,8 +3,8 @@
 pub mod float;
 pub mod integer;
 
-use lanework_machine::Lanes;
 use lanework_machine::undefined::{self, Word};
+use lanework_machine::{Lanes, simd};
 use rustc_apfloat::Round;
 
 use crate::code::{Row, WARP_SIZE};
@@ -72,7 +72,14 @@ pub struct Operation {
 fn each_lane(out: &mut Row, rows: [&Row; 4], lanes: Lanes, f: impl Fn([u64; 4]) -> u64) {
     let [a, b, c, d] = rows;
     if lanes.0 == u64::from(u32::MAX) {
-        (0..WARP_SIZE).for_each(|i| out[i] = f([a[i], b[i], c[i], d[i]]));
+        simd::widest(
+            #[inline(always)]
+            || {
+                for i in 0..WARP_SIZE {
+                    out[i] = f([a[i], b[i], c[i], d[i]]);
+                }
+            },
+        );
     } else {
         lanes
             .into_iter()
