@@ -1,4 +1,5 @@
 // Makes clang and OpenMPOpt declare every runtime function that they can call. Never linked.
+#include <lanework.h>
 #include <omp.h>
 
 #pragma omp begin declare target
@@ -110,5 +111,29 @@ void synchronized(long *out) {
       own += out[i];
 #pragma omp atomic seq_cst
     out[0] += own;
+  }
+}
+
+void tasks(long *out) {
+  long sum = 0;
+#pragma omp target parallel reduction(task, + : sum) map(out[0 : 99])
+  {
+    omp_event_handle_t event = 0;
+#pragma omp task detach(event) affinity(out[0])
+    out[0]++;
+#pragma omp task depend(inout : out[0]) in_reduction(+ : sum)
+    sum++;
+#pragma omp task depend(in : out[0]) if (0)
+    out[1]++;
+#pragma omp taskyield
+#pragma omp taskwait
+#pragma omp taskloop reduction(+ : out[2])
+    for (int i = 0; i < 99; i++)
+      out[2]++;
+#pragma omp taskloop grainsize(strict : 2)
+    for (int i = 0; i < 99; i++)
+      out[i]++;
+    LANEWORK_TASKGRAPH(0) {}
+    lanework_reset_taskgraph(lanework_print_taskgraph(0));
   }
 }

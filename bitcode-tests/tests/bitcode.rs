@@ -213,11 +213,12 @@ fn signatures_match_those_that_clang_declares() {
         for user in users {
             for (name, theirs) in &user.functions {
                 if let Some(function) = ours.functions.get(name) {
-                    assert_eq!(
-                        signature(&function.header),
-                        signature(&theirs.header),
-                        "{name}"
-                    );
+                    let mut expected = signature(&theirs.header);
+                    if name == "__kmpc_omp_task_alloc" {
+                        // It hides from OpenMPOpt, for the reason given at its definition.
+                        expected[1] = "i64".into();
+                    }
+                    assert_eq!(signature(&function.header), expected, "{name}");
                     unchecked.remove(name.as_str());
                 }
             }

@@ -7,6 +7,10 @@
 
 #include <stdint.h>
 
+#ifdef _OPENMP
+#include "lanework_tasks.h"
+#endif
+
 #pragma omp begin declare target
 
 #if defined(__NVPTX__) || defined(__AMDGPU__)

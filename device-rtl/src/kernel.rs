@@ -7,6 +7,7 @@ use crate::memory::{self, threadprivate};
 use crate::parallel;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
+use crate::state::task::{self, Event};
 use crate::state::{nesting, settings, team};
 use crate::sync::{self, counted};
 use crate::workshare::{dispatch, distribute};
@@ -48,7 +49,8 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
         settings::set_entry(Settings::DEFAULT, most_threads);
         threadprivate::init(is_initial, most_threads);
         counted::init(is_initial, most_threads);
-        let may_nest = configuration.may_use_nested_parallelism != 0;
+        task::init(is_initial, configuration);
+        let may_nest = configuration.may_nest();
         match mode {
             Mode::Generic if is_initial => level::set(WarpLevel::empty()),
             // Workers run user code only in active regions, so their level never changes.
@@ -86,9 +88,16 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
 /// Each thread that runs the kernel's code calls this last.
 #[inline(always)]
 pub unsafe fn finish() {
+    task::end_implicit(core::ptr::null_mut());
     if launch::mode() == Mode::Generic {
         // SAFETY: this is the main thread, outside any region.
         unsafe { parallel::workers::dismiss() }
+    } else if task::may_exist() {
+        // SAFETY: the caller's promise.
+        unsafe { Hardware::sync_block() }
+    }
+    if Hardware::thread() == launch::mode().initial_thread() {
+        task::tell(Event::KernelEnd);
     }
     // SAFETY: the caller's promise.
     unsafe { threadprivate::free_all() }

@@ -38,6 +38,8 @@ mod state;
 #[cfg(gpu)]
 mod sync;
 #[cfg(gpu)]
+mod task;
+#[cfg(gpu)]
 mod wide_atomic;
 #[cfg(gpu)]
 mod workshare;

@@ -26,6 +26,10 @@ const TEXTS: &[(&str, &str)] = &[
         "include/lanework.h",
         include_str!("../../device-rtl/include/lanework.h"),
     ),
+    (
+        "include/lanework_tasks.h",
+        include_str!("../../device-rtl/include/lanework_tasks.h"),
+    ),
     ("LICENSE", include_str!("../../LICENSE")),
     (
         "lib/cmake/Lanework/LaneworkConfig.cmake",

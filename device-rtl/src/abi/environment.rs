@@ -50,6 +50,10 @@ pub struct Configuration {
 }
 
 impl Configuration {
+    pub fn may_nest(&self) -> bool {
+        self.may_use_nested_parallelism != 0
+    }
+
     /// Returns the most threads that the host launches a block with.
     pub fn most_threads(&self) -> u32 {
         match self.max_threads {

@@ -9,6 +9,7 @@ mod reduction;
 mod region;
 pub mod rpc;
 mod schedule;
+pub mod task;
 
 pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,

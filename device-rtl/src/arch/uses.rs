@@ -21,7 +21,8 @@ macro_rules! features {
 }
 
 features! {
-    /// Threads wait for each other in the user's own code: locks and doacross loops.
+    /// Threads wait for each other in the user's own code: locks, doacross loops and events.
     waiting
     cancellation
+    tasks
 }

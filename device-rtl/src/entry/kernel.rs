@@ -8,6 +8,7 @@ use crate::abi::{Ident, KernelEnvironment, LaunchEnvironment, WrapperFn};
 use crate::arch::{self, Gpu, Hardware};
 use crate::kernel::{self, Role};
 use crate::parallel::workers;
+use crate::state::task;
 use crate::sync;
 
 /// Returns -1 in the threads that run the kernel's code.
@@ -68,7 +69,10 @@ pub unsafe extern "C" fn __kmpc_kernel_parallel(work: &mut Option<WrapperFn>) ->
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe extern "C" fn __kmpc_kernel_end_parallel() {
-    unsafe { sync::end_region() }
+    unsafe { sync::end_region() };
+    if task::may_be_in_team() {
+        task::end_implicit(core::ptr::null_mut());
+    }
 }
 
 #[unsafe(no_mangle)]

@@ -1,7 +1,7 @@
 //! The lock routines of `omp.h`. A hint changes nothing: there is one kind of lock.
 
 use crate::arch::{Gpu, Hardware};
-use crate::state::level;
+use crate::state::{level, task};
 use crate::sync::lock::{Lock, NestLock, Owner};
 
 macro_rules! clears_a_lock {
@@ -48,7 +48,7 @@ pub unsafe extern "C" fn omp_unset_lock(lock: Lock) {
 fn owner() -> Owner {
     Owner {
         word: 1 << 31 | Hardware::block() << 10 | Hardware::thread(),
-        rest: level::level() as u16,
+        rest: level::level() as u16 | task::depth() << 9,
     }
 }
 

@@ -21,4 +21,5 @@ mod parallel;
 mod reduce;
 mod settings;
 mod sync;
+mod tasks;
 mod workshare;

@@ -7,6 +7,7 @@ use crate::memory::threadprivate;
 use crate::sync::broadcast::broadcast;
 use crate::sync::cancel::{self, Construct};
 use crate::sync::lock::Lock;
+use crate::task::{Task, group};
 
 /// clang lets one lane of a warp in at a time. All teams share `name`, and so exclude each other.
 #[unsafe(no_mangle)]
@@ -60,6 +61,10 @@ pub extern "C" fn __kmpc_cancel(
     _thread: i32,
     construct: Construct,
 ) -> i32 {
+    if construct == Construct::Taskgroup {
+        group::cancel();
+        return 1;
+    }
     cancel::cancel(construct).into()
 }
 
@@ -69,7 +74,10 @@ pub extern "C" fn __kmpc_cancellationpoint(
     _thread: i32,
     construct: Construct,
 ) -> i32 {
-    cancel::check(construct).into()
+    match construct {
+        Construct::Taskgroup => Task::current().is_some_and(group::discards).into(),
+        _ => cancel::check(construct).into(),
+    }
 }
 
 /// A barrier that is also a cancellation point of the region.

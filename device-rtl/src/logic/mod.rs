@@ -7,6 +7,7 @@ pub mod complex;
 pub mod format;
 pub mod plan;
 pub mod settings;
+pub mod split;
 pub mod stack_slice;
 pub mod traits;
 pub mod tree;

@@ -8,13 +8,13 @@ use crate::logic::settings::{SERIAL, Settings};
 use crate::memory::default_allocator;
 use crate::state::launch::{self, Mode};
 use crate::state::level::{self, WarpLevel};
-use crate::state::{nesting, settings, team};
+use crate::state::{nesting, settings, task, team};
 use crate::sync;
 
 /// How the caller came into a region, which decides how it leaves.
 #[derive(Clone, Copy)]
 enum Way {
-    /// Alone, inside another region, from this depth with these settings and this default allocator.
+    /// Alone, inside another region or a task, from this depth, settings and default allocator.
     Nested(u8, Settings, u16),
     /// As the main thread of a generic kernel, without the workers.
     Main,
@@ -51,8 +51,9 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
 
     // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
     unsafe {
-        let way = if launch::may_nest() && is_inner(region) {
-            Way::Nested(nesting::enter(), settings::own(), default_allocator::own())
+        // OpenMPOpt does not see the regions in a task, nor whether they nest.
+        let way = if launch::may_nest() && is_inner(region) || task::depth() != 0 {
+            Way::Nested(nesting::enter(), settings::get(), default_allocator::own())
         } else if launch::mode() == Mode::Generic {
             let size = narrowed.unwrap_or_else(max_threads);
             if size > 1 && workers::try_run(region, size) {
@@ -76,16 +77,18 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
             }
         }
         if !matches!(way, Way::Block(Some(size)) if Hardware::thread() >= size) {
+            let outer = task::start_implicit();
             region.run();
             if let Way::Block(_) = way {
                 sync::end_region();
             }
+            task::end_implicit(outer);
         }
 
         match way {
             Way::Nested(depth, outside, allocator) => {
                 nesting::leave(depth);
-                settings::set_own(outside);
+                settings::set(outside);
                 default_allocator::restore(allocator);
             }
             Way::Main => level::set(WarpLevel::empty()),

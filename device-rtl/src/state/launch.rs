@@ -60,7 +60,7 @@ pub unsafe fn init(configuration: &Configuration, launch: *mut LaunchEnvironment
     // SAFETY: the caller's promise.
     unsafe {
         MODE.set(Mode::of(configuration));
-        MAY_NEST.set(configuration.may_use_nested_parallelism != 0);
+        MAY_NEST.set(configuration.may_nest());
         MOST_THREADS.set(configuration.most_threads());
         REDUCES_ACROSS_TEAMS.set(configuration.reduction_data_size != 0);
         LAUNCH.set(launch);

@@ -14,4 +14,5 @@ pub mod nesting;
 pub mod per_thread;
 pub mod settings;
 pub mod started;
+pub mod task;
 pub mod team;

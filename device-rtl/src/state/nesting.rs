@@ -2,8 +2,8 @@
 //!
 //! Every thread counts its own, so lanes come and go without waiting for each other.
 
-use super::launch;
 use super::per_thread::per_thread;
+use super::{launch, task};
 use crate::arch::{Gpu, Hardware};
 
 per_thread! {
@@ -19,7 +19,7 @@ pub fn init(most_threads: u32) {
 
 /// Counts the nested regions around the caller.
 pub fn depth() -> u32 {
-    if launch::may_nest() {
+    if launch::may_nest() || task::may_exist() {
         // SAFETY: `init` has run, and only its thread touches an entry.
         unsafe { depth_of(Hardware::thread(), launch::most_threads()).get() }.into()
     } else {

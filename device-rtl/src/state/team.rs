@@ -79,17 +79,13 @@ pub fn outermost() -> Member {
 
 /// Returns the caller's place in its innermost team.
 pub fn innermost() -> Member {
-    member_if(is_in_active_team())
-}
-
-fn is_in_active_team() -> bool {
-    !nesting::is_nested() && level::has_team()
+    member_if(!nesting::is_nested() && level::has_team())
 }
 
 /// Returns true if a construct that the caller meets binds to the team at level 1, and not to the
 /// caller alone. A flat SPMD kernel has no construct outside its region, so it need not look.
 pub fn binds() -> bool {
-    launch::is_flat_spmd() || is_in_active_team()
+    !nesting::is_nested() && (launch::is_flat_spmd() || level::has_team())
 }
 
 /// Returns the caller's place among the threads that share a construct with it.

@@ -3,6 +3,7 @@
 use super::counted;
 use crate::arch::{self, Gpu, Hardware, atomic, shared};
 use crate::state::launch::{self, Mode};
+use crate::state::task::{self, Event};
 use crate::state::{level, team};
 
 shared! {
@@ -34,6 +35,7 @@ pub unsafe fn barrier() {
             (true, true) => counted::barrier(),
         }
     }
+    task::tell(Event::Barrier);
 }
 
 /// # Safety
@@ -47,7 +49,7 @@ pub unsafe fn end_region() {
 }
 
 /// Waits for the whole active team or, outside the region of an SPMD kernel, the block. It knows
-/// nothing of cancellation.
+/// nothing of cancellation or tasks.
 ///
 /// # Safety
 /// Every thread of that team makes the call.

@@ -1,12 +1,14 @@
-//! The team's barrier in programs that cancel constructs.
+//! The team's barrier in programs that cancel constructs, and in kernels with tasks.
 //!
-//! A hardware barrier would wait for threads that have left a cancelled region. So these programs
-//! count the threads in a word of shared memory, which also says what has been cancelled.
+//! A hardware barrier would wait for threads that have left a cancelled region, and could run no
+//! task. So this one counts the threads in a word of shared memory, which also says what has been
+//! cancelled.
 
 use bitflags::bitflags;
 
 use crate::arch::{Gpu, Hardware, Peers, atomic, shared, uses};
 use crate::state::per_thread::{Entry, per_thread};
+use crate::state::task::{self, Event};
 use crate::state::{launch, team};
 
 /// One thread at the barrier. The count has 11 bits.
@@ -40,8 +42,9 @@ per_thread! {
     fn gone_of() -> u8 = GONE_IN, MORE_GONE_IN;
 }
 
+#[inline(always)]
 pub fn is_in_use() -> bool {
-    uses::cancellation()
+    uses::cancellation() || task::may_be_in_team()
 }
 
 /// # Safety
@@ -86,8 +89,14 @@ fn count(unit: u32, counts: bool) -> u32 {
     }
 }
 
-/// Waits until `flip` is no longer as in `before`. The first thread for which `next` has a word,
-/// from the one that it sees, puts that in its place.
+/// Returns true while the wait goes on that `phase` stands for: the flag that flips, and in bit 0
+/// what that flag was.
+pub fn is_in(phase: u32) -> bool {
+    (word() & phase & !1 != 0) == (phase & 1 != 0)
+}
+
+/// Runs tasks until `flip` is no longer as in `before`. Once none is left, the first thread for
+/// which `next` has a word, from the one that it sees, puts that in its place.
 #[inline(always)]
 fn wait(before: u32, flip: Flags, next: impl Fn(u32) -> Option<u32>) {
     // SAFETY: these lanes are all here, and go round together.
@@ -99,9 +108,16 @@ fn wait(before: u32, flip: Flags, next: impl Fn(u32) -> Option<u32>) {
             atomic::block::acquire();
             return peers.sync();
         }
+        // If all threads have come, this lets the caller see every task that they have made.
+        atomic::block::acquire();
+        let phase = flip.bits() | u32::from(before & flip.bits() != 0);
+        let has_tasks = task::may_be_in_team() && task::tell(Event::Idle(phase));
         match next(now) {
             // SAFETY: after `init`, every access is atomic.
-            Some(next) if peers.is_first() => unsafe {
+            Some(next) if peers.is_first() && !has_tasks => unsafe {
+                // Passes on what the last tasks did.
+                atomic::block::acquire();
+                atomic::block::release();
                 atomic::block::swap_if(TEAM_WORD.as_ptr(), now, next ^ flip.bits());
             },
             _ => Hardware::pause(),

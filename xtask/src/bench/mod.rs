@@ -4,9 +4,11 @@ mod built;
 pub mod constructs;
 mod figures;
 pub mod kernels;
+pub mod neighbours;
 pub mod record;
 pub mod report;
 pub mod resources;
+pub mod tasks;
 
 use std::path::PathBuf;
 

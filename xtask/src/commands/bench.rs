@@ -7,14 +7,17 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 
 use crate::bench::report::{page, tables};
-use crate::bench::{ARCHES, Row, Runtime, Tools, constructs, kernels, record};
+use crate::bench::{ARCHES, Row, Runtime, Tools, constructs, kernels, neighbours, record, tasks};
 use crate::suite::Program;
 use crate::tools::Peer;
 use crate::{Arch, Kit, say};
 
+/// The parts of the benchmark that have a table of their own. `--quick` runs them only if named.
+const STUDIES: [&str; 2] = ["tasks", "neighbours"];
+
 #[derive(clap::Args)]
 pub struct Options {
-    /// Measure only these kernels or constructs
+    /// Measure only these kernels or constructs, or `tasks` or `neighbours`
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
     /// Measure only this architecture
@@ -67,12 +70,30 @@ pub fn bench(options: &Options) -> Result<()> {
         constructs::measure(tools, construct, arch)
     })?;
 
+    let mut others = Vec::new();
+    for study in STUDIES {
+        if options.only.iter().any(|name| name == study)
+            || options.only.is_empty() && !options.quick
+        {
+            say!("measuring {study}");
+            let table = match study {
+                "tasks" => tables::tasks(&for_arches(&arches, |arch| tasks::measure(tools, arch))?),
+                _ => tables::neighbours(&for_arches(&arches, |arch| {
+                    neighbours::measure(tools, arch)
+                })?),
+            };
+            println!("## The {study}\n\n{table}\n");
+            others.push((study, table));
+        }
+    }
+
     print(&rows, &costs, options);
     if let Some(path) = &options.json {
         record::save(path, &rows)?;
     }
     if options.record {
-        page::refresh(&rows, &costs)?;
+        others.push(("constructs", tables::constructs(&costs)));
+        page::refresh(&rows, others)?;
         record::save(&record::path(), &rows)?;
         say!(
             "wrote {} and {}",
@@ -90,6 +111,7 @@ fn choose(names: &[String]) -> Result<[Vec<Program>; 2]> {
         .iter()
         .flatten()
         .map(|program| program.name.clone())
+        .chain(STUDIES.map(String::from))
         .collect();
     for name in names {
         ensure!(
@@ -102,6 +124,14 @@ fn choose(names: &[String]) -> Result<[Vec<Program>; 2]> {
         list.retain(|program| names.is_empty() || names.contains(&program.name));
     }
     Ok(lists)
+}
+
+fn for_arches<T: Send>(
+    arches: &[Arch],
+    measure: impl Fn(Arch) -> Result<T> + Sync,
+) -> Result<Vec<(Arch, T)>> {
+    let measured = arches.par_iter().map(|&arch| Ok((arch, measure(arch)?)));
+    measured.collect()
 }
 
 /// Measures every program for every architecture, on all processors.

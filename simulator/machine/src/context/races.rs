@@ -66,6 +66,9 @@ impl Context<'_> {
 
         for lane in singles {
             record.lane = lane as u8;
+            if reads && atomicity.is_atomic() {
+                region.shadow.observe(offset(lane), size, record, overlap);
+            }
             if let Err(old) = region
                 .shadow
                 .record(offset(lane), size, record, actor, overlap)

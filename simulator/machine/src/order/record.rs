@@ -22,6 +22,8 @@ const BEYOND_TEAM: u8 = 8;
 const ATOMICITY: u8 = MAY_BE_ATOMIC | ATOMIC | BEYOND_TEAM;
 /// In the record of a whole block, the flags from here up are the logarithm of each lane's bytes.
 const LANE_SIZE_SHIFT: u32 = 4;
+/// In the record of a granule: a later atomic read has seen this write.
+const OBSERVED: u8 = 0x80;
 
 impl Record {
     pub const SEVERAL_LANES: u8 = u8::MAX;
@@ -102,6 +104,12 @@ impl Record {
         either & WRITES != 0 && !(atomic && in_scope)
     }
 
+    /// Whether `new` need not follow this. It must follow the read that observed this, and then does.
+    #[inline]
+    fn is_settled_for(&self, new: &Self) -> bool {
+        self.flags & OBSERVED != 0 && new.flags & (WRITES | ATOMIC) == WRITES
+    }
+
     /// Whether this happens before what `actor` does now.
     #[inline]
     fn precedes(&self, actor: &Actor, overlap: &Overlap) -> bool {
@@ -119,6 +127,16 @@ impl Record {
 /// The accesses that one place remembers. Dropping a fifth can hide a race, but never invents one.
 pub(super) type History = [Record; 4];
 
+/// Notes that the atomic `read` comes after the atomic writes of its bytes.
+pub(super) fn observe(history: &mut History, read: Record) {
+    for old in history {
+        let is_atomic_write = old.flags & (WRITES | ATOMIC) == WRITES | ATOMIC;
+        if is_atomic_write && old.bytes & !read.bytes == 0 && !old.conflicts_with(&read) {
+            old.flags |= OBSERVED;
+        }
+    }
+}
+
 /// The accesses that `new` races with.
 #[inline]
 pub(super) fn races<'a>(
@@ -131,6 +149,7 @@ pub(super) fn races<'a>(
         old.bytes & new.bytes != 0
             && old.team >= overlap.horizon
             && old.conflicts_with(&new)
+            && !old.is_settled_for(&new)
             && !old.precedes(actor, overlap)
     })
 }
@@ -151,7 +170,8 @@ pub(super) fn supersede(
         } else if old.bytes & new.bytes != 0 {
             let conflicts = old.conflicts_with(&new);
             // Looking up another team's clock is slow, and only a conflict is worth it.
-            let ordered = (conflicts || old.team == new.team) && old.precedes(actor, overlap);
+            let ordered = old.is_settled_for(&new)
+                || (conflicts || old.team == new.team) && old.precedes(actor, overlap);
             if ordered && new.covers(old) {
                 old.bytes &= !new.bytes;
             } else if !ordered && conflicts {

@@ -79,6 +79,19 @@ impl Shadow {
         &mut self.block(offset).mailbox
     }
 
+    /// Notes an atomic read of a word that its writers have released. A thread that learns from it
+    /// that they are done, as from a reference count, may then overwrite the word itself.
+    pub fn observe(&mut self, offset: usize, size: usize, mut read: Record, overlap: &Overlap) {
+        let (block, mut is_released) = (self.block(offset), false);
+        block
+            .mailbox
+            .read(offset, size, overlap, |_| is_released = true);
+        if let Some(granules) = block.granules.as_mut().filter(|_| is_released) {
+            read.bytes = (((1u32 << size.min(GRANULE)) - 1) << (offset % GRANULE)) as u8;
+            record::observe(&mut granules[offset % BLOCK / GRANULE], read);
+        }
+    }
+
     /// Remembers one lane's access, or returns the earlier one that it races with.
     #[inline(always)]
     pub fn record(

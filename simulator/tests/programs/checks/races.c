@@ -138,6 +138,19 @@ CASE(team_fences) { return relay(2, bug ? TEAM_FENCES : NONE); }
 CASE(no_release) { return relay(2, bug ? NO_RELEASE : NONE); }
 CASE(long_relay) { return relay(40, bug ? NO_ACQUIRE : NONE); }
 
+// Whoever has seen every sender's count may reuse the counter itself.
+CASE(reused_counter) {
+  struct Mailbox box = {0};
+#pragma omp target parallel num_threads(THREADS) map(box)
+  if (omp_get_thread_num() == 64) {
+    send(&box.flag, NONE);
+  } else if (omp_get_thread_num() == 0) {
+    receive(&box.flag, !bug, NONE);
+    box.flag = 7; // NVIDIA BUG reused_counter: data race; thread 64
+  }
+  return box.flag == 7;
+}
+
 // Team scope is enough inside one team.
 CASE(team_message) {
   struct Mailbox box = {0};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{plot, tables, targets};
-use crate::bench::{Row, constructs};
+use crate::bench::Row;
 use crate::root;
 
 const END: &str = "<!-- end -->";
@@ -24,10 +24,10 @@ pub fn kernel_tables(rows: &[Row]) -> [(&'static str, String); 3] {
     ]
 }
 
-pub fn refresh(rows: &[Row], constructs: &[constructs::Row]) -> Result<()> {
+/// Rewrites the tables of the kernels, and the `others` by their names.
+pub fn refresh(rows: &[Row], others: Vec<(&str, String)>) -> Result<()> {
     let mut page = fs::read_to_string(path())?;
-    let constructs = ("constructs", tables::constructs(constructs));
-    for (name, table) in kernel_tables(rows).into_iter().chain([constructs]) {
+    for (name, table) in kernel_tables(rows).into_iter().chain(others) {
         let start = format!("<!-- {name} -->");
         let parts = page.split_once(&start);
         let (before, after) = parts

@@ -1,9 +1,12 @@
 //! The tables of figures, of ratios and of constructs, in Markdown.
 
 use super::{ABSENT, STREAMING, by_arch, markdown, mean};
+use crate::Arch;
 use crate::bench::Measure::*;
 use crate::bench::Runtime::{Native, Peer};
 use crate::bench::constructs::{self, Cost};
+use crate::bench::neighbours;
+use crate::bench::tasks::Comparison;
 use crate::bench::{Measure, Outcome, Row, Runtime};
 
 const FIGURES: [(&str, Measure); 8] = [
@@ -53,7 +56,6 @@ pub fn figures(rows: &[Row]) -> String {
 
 /// Lanework's figures over those of the peer and of the native kernels.
 pub fn ratios(rows: &[Row]) -> String {
-    let shown = |ratio: Option<f64>| ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"));
     let mut header = vec!["GPU", "Kernel"];
     header.extend(RATIOS.map(|(title, ..)| title));
     let mut lines = Vec::new();
@@ -109,4 +111,54 @@ pub fn constructs(rows: &[constructs::Row]) -> String {
         line
     });
     markdown(&header, lines)
+}
+
+pub fn tasks(rows: &[(Arch, Vec<Comparison>)]) -> String {
+    let header = [
+        "GPU",
+        "Warp instructions",
+        "Figures",
+        "Ratio",
+        "At most",
+        "Holds",
+    ];
+    let line = |arch: Arch, one: &Comparison| {
+        let against = one.against.map_or(ABSENT.into(), |n| format!("{n:.0}"));
+        let holds = |ratio| if ratio <= one.most { "yes" } else { "**no**" };
+        vec![
+            arch.to_string(),
+            one.what.clone(),
+            format!("{:.0} / {against}", one.figure),
+            shown(one.ratio()),
+            shown(Some(one.most)),
+            one.ratio().map_or(ABSENT, holds).into(),
+        ]
+    };
+    let lines = rows
+        .iter()
+        .flat_map(|(arch, all)| all.iter().map(|one| line(*arch, one)));
+    markdown(&header, lines)
+}
+
+/// A cell has warp instructions, registers, and bytes of shared memory and of stack.
+pub fn neighbours(rows: &[(Arch, Vec<neighbours::Row>)]) -> String {
+    let header = [["GPU", "Beside"].as_slice(), &neighbours::PLAIN].concat();
+    let line = |arch: Arch, row: &neighbours::Row| {
+        let cells = row.costs.iter().map(|(instructions, used)| {
+            let (registers, shared, stack) = (used.registers, used.shared_bytes, used.stack_bytes);
+            format!("{instructions} / {registers} / {shared} / {stack}")
+        });
+        [arch.to_string(), row.feature.clone()]
+            .into_iter()
+            .chain(cells)
+            .collect()
+    };
+    let lines = rows
+        .iter()
+        .flat_map(|(arch, all)| all.iter().map(|row| line(*arch, row)));
+    markdown(&header, lines)
+}
+
+fn shown(ratio: Option<f64>) -> String {
+    ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"))
 }

@@ -1,0 +1,110 @@
+//! Checks of tasks that a program cannot make of itself.
+
+use bitcode_tests::{Built, KIT, expect_failure, expect_ok};
+use xtask::bench::{ARCHES, Tools, neighbours, tasks};
+use xtask::process::Run;
+use xtask::suite::{Build, Program};
+use xtask::{Arch, Device, root};
+
+fn program(path: &str) -> Program {
+    Program::at(&root().join(path)).unwrap()
+}
+
+fn simulate(built: &Built, arch: Arch) -> std::process::Command {
+    Device::Simulator { arch, seed: None }.command(&KIT, &built.path())
+}
+
+#[test]
+fn a_broken_rule_or_limit_stops_the_program_with_its_cause() {
+    let rules = program("bitcode-tests/programs/output/graph_rules.cpp");
+    for arch in ARCHES {
+        let built = Built::new(&rules, arch, &[]).unwrap();
+        let limits = [
+            ("LANEWORK_MAX_GRAPHS", "2"),
+            ("LANEWORK_MAX_GRAPH_NODES", "3"),
+        ];
+        for at_once in ["0", "1"] {
+            let mut command = simulate(&built, arch);
+            command.envs(limits).env("LANEWORK_TASKS_AT_ONCE", at_once);
+            assert_eq!(command.read().unwrap(), "12\n");
+        }
+        for (variable, value, message) in [
+            ("LANEWORK_MAX_GRAPHS", "1", "raise LANEWORK_MAX_GRAPHS"),
+            (
+                "LANEWORK_MAX_GRAPH_NODES",
+                "2",
+                "raise LANEWORK_MAX_GRAPH_NODES",
+            ),
+            (
+                "LANEWORK_MAX_TASKS",
+                "lots",
+                "LANEWORK_MAX_TASKS must be a whole number",
+            ),
+        ] {
+            let errors = expect_failure(simulate(&built, arch).env(variable, value)).unwrap();
+            assert!(errors.contains(message), "{arch}: {errors}");
+        }
+        for (rule, message) in [
+            (
+                "a dependence, when recording",
+                "a dependence on a task outside",
+            ),
+            ("but also in a replay", "a dependence on a task outside"),
+            ("nested", "inside the region of another"),
+            ("destructor", "with a destructor"),
+            ("reduction", "a task reduction starts inside"),
+            ("stack", "is replayed by another"),
+        ] {
+            let errors = expect_failure(simulate(&built, arch).arg(rule)).unwrap();
+            assert!(errors.contains(message), "{rule} on {arch}: {errors}");
+        }
+    }
+}
+
+/// clang misplaces these lists on the stack of gfx90a, so this is no conformance program.
+#[test]
+fn depobj_and_iterators_order_tasks() {
+    let lists = program("bitcode-tests/programs/output/task_lists.c");
+    for arch in [Arch::SM_90, Arch::GFX1100] {
+        for build in [Build::DEBUG, Build::O2] {
+            let built = Built::new(&lists, arch, build.flags).unwrap();
+            expect_ok(&mut simulate(&built, arch)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn the_manual_shows_the_graph_that_the_example_prints() {
+    let manual = std::fs::read_to_string(root().join("docs/tasks.md")).unwrap();
+    for arch in ARCHES {
+        let built = Built::new(&program("examples/wavefront.c"), arch, &[]).unwrap();
+        let dot = simulate(&built, arch).arg("dot").read().unwrap();
+        assert_eq!(dot.matches("->").count(), 12);
+        assert!(manual.contains(&dot), "{dot}");
+    }
+}
+
+#[test]
+fn the_scheduler_meets_its_targets() {
+    for arch in ARCHES {
+        for one in tasks::measure(Tools::new(&KIT, None), arch).unwrap() {
+            let holds = one.ratio().is_none_or(|ratio| ratio <= one.most);
+            assert!(holds, "{arch}: {}: {:?}", one.what, one.ratio());
+        }
+    }
+}
+
+#[test]
+fn a_streaming_loop_pays_nothing_beside_a_kernel_with_tasks() {
+    let (tools, tasking) = (
+        Tools::new(&KIT, None),
+        program("bitcode-tests/neighbours/tasks.c"),
+    );
+    for arch in ARCHES {
+        let (_, used) = neighbours::cost(tools, "triad", &tasking, arch).unwrap();
+        assert!(
+            used.registers <= 32 && used.shared_bytes + used.stack_bytes == 0,
+            "{used:?}"
+        );
+    }
+}
