@@ -83,11 +83,6 @@ impl Device {
 }
 
 impl Kit {
-    /// Whether the simulator can stand in for `arch`.
-    pub fn simulates(&self, arch: Arch) -> bool {
-        self.schedule(arch, 0).arg("true").read().is_ok()
-    }
-
     /// Returns the simulator's command, still without a program, for one of the schedules that
     /// tests try. Every other one lets NVIDIA's lanes drift apart.
     pub fn schedule(&self, arch: Arch, seed: u64) -> Command {

@@ -84,6 +84,11 @@ fn each_program_gets_its_verdict() {
         "{text}"
     );
     assert!(test(&folder, &["my tests/parts"]).0);
+
+    let source = "#include <omp.h>\nint main(void) {\n#pragma omp target\n;\n\
+                  return omp_get_num_devices() != 2;\n}\n";
+    fs::write(folder.path().join("two.c"), source).unwrap();
+    assert!(test(&folder, &["two.c", "--sim-option=--devices=2"]).0);
 }
 
 #[test]

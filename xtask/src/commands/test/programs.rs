@@ -15,6 +15,7 @@ use walkdir::WalkDir;
 
 use super::results::{self, Outcome, Verdict};
 use crate::compile::is_source;
+use crate::process::Run;
 use crate::suite::Program;
 use crate::tools::Peer;
 use crate::{Arch, Device, Kit, say};
@@ -32,6 +33,9 @@ pub struct Options {
     /// Use the simulator even if there is a GPU
     #[arg(long)]
     sim: bool,
+    /// An option for the simulator, as in --sim-option=--devices=2; may be repeated. Implies --sim
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sim_option: Vec<OsString>,
     /// Build with LLVM 19's compiler and runtime instead, and simulate with `--no-checks`
     #[arg(long)]
     peer: bool,
@@ -146,17 +150,20 @@ impl<'a> Runner<'a> {
         }
         let mut devices = Vec::new();
         for arch in wanted {
-            let device = Device::choose(&kit.llvm, arch, options.sim);
+            let device = Device::choose(
+                &kit.llvm,
+                arch,
+                options.sim || !options.sim_option.is_empty(),
+            );
             if devices.contains(&device) {
                 continue;
             }
             kit.add(device.arch().target)?;
             if let Device::Simulator { arch, .. } = device {
                 kit.build_simulator()?;
-                ensure!(
-                    kit.simulates(arch),
-                    "this machine has no {arch} GPU, and the simulator cannot stand in for one"
-                );
+                let mut trial = kit.schedule(arch, 0);
+                let trial = trial.args(&options.sim_option).arg("true").read();
+                trial.with_context(|| format!("the simulator cannot stand in for {arch}"))?;
             }
             say!("testing on {device}");
             devices.push(device);
@@ -235,7 +242,7 @@ impl<'a> Runner<'a> {
             Device::Simulator { arch, .. } => {
                 let mut simulator = self.kit.schedule(arch, seed.into());
                 simulator.args(self.peer.is_some().then_some("--no-checks"));
-                simulator.arg(binary);
+                simulator.args(&self.options.sim_option).arg(binary);
                 simulator
             }
         };

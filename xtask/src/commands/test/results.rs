@@ -92,7 +92,10 @@ impl Outcome {
         let found = match self.verdict {
             Verdict::CheckerReport => first(|line| line.contains(REPORT_START)),
             Verdict::UndefinedSymbol => first(is_undefined),
-            Verdict::CompilerFailure => first(|line| line.to_lowercase().contains("error")),
+            Verdict::CompilerFailure => first(|line| {
+                let mut words = line.split([' ', ':']);
+                words.any(|word| word.eq_ignore_ascii_case("error"))
+            }),
             Verdict::Passed | Verdict::WrongResult | Verdict::TimeOut => None,
         };
         found.or(self.output.lines().last()).unwrap_or_default()
