@@ -207,7 +207,12 @@ impl Gpu for Amdgcn {
     }
 
     unsafe fn sync_shared_aligned() {
-        ordered(aligned_barrier);
+        match super::warp_size() {
+            // Only there is the acquire an instruction, and the barrier is incomplete without it.
+            // SAFETY: the caller's promise.
+            32 => unsafe { Self::sync_block_aligned() },
+            _ => ordered(aligned_barrier),
+        }
     }
 
     unsafe fn sync_block() {
