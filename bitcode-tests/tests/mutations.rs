@@ -139,12 +139,7 @@ impl Mutant {
         let output = cargo("test")
             .current_dir(&self.sources)
             .env("CARGO_TARGET_DIR", &self.target)
-            .args([
-                "--workspace",
-                "--test=conformance",
-                "--",
-                "--exact",
-            ])
+            .args(["--workspace", "--test=conformance", "--", "--exact"])
             .arg(format!("{program}::{arch}::O2::simulator"))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
