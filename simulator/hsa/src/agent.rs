@@ -37,11 +37,18 @@ pub extern "C" fn hsa_system_get_info(attribute: u32, value: Out<c_void>) -> Sta
     }
 }
 
+/// The agent of `device`, or all agents.
+pub fn agents(device: Option<u32>) -> Vec<u64> {
+    let gpus = GPU..GPU + u64::from(DEVICE.options().devices);
+    match device {
+        Some(device) => vec![GPU + u64::from(device)],
+        None => [CPU].into_iter().chain(gpus).collect(),
+    }
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn hsa_iterate_agents(visitor: Visitor, data: *mut c_void) -> Status {
-    let gpus = GPU..GPU + u64::from(DEVICE.options().devices);
-    let agents: Vec<_> = [CPU].into_iter().chain(gpus).collect();
-    visit(&agents, visitor, data)
+    visit(&agents(None), visitor, data)
 }
 
 mod attribute {

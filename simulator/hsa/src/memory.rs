@@ -8,7 +8,7 @@ use std::slice;
 use lanework_machine::{Command, Fault, Memory, Report, is_device, stop};
 use parking_lot::Mutex;
 
-use crate::agent::device_of;
+use crate::agent::{agents, device_of};
 use crate::signal::Handle;
 use crate::{DEVICE, Info, Out, Status, Visitor, unimplemented, visit};
 
@@ -192,18 +192,28 @@ pub struct PointerInfo {
 pub extern "C" fn hsa_amd_pointer_info(
     address: u64,
     info: Out<PointerInfo>,
-    _allocate: *const c_void,
-    agent_count: *mut u32,
-    _agents: *mut c_void,
+    allocate: Option<extern "C" fn(usize) -> *mut u64>,
+    agent_count: Out<u32>,
+    accessors: Out<*mut u64>,
 ) -> Status {
     const UNKNOWN: u32 = 0;
     const ALLOCATED: u32 = 1;
     const LOCKED: u32 = 2;
-    if !agent_count.is_null() {
-        unimplemented("the list of agents of hsa_amd_pointer_info");
-    }
     let allocation = DEVICE.lock().memory().allocation(address);
     let (base, bytes) = allocation.unwrap_or_default();
+    if let Some(allocate) = allocate.filter(|_| !agent_count.0.is_null() && !accessors.0.is_null())
+    {
+        let owner = DEVICE.lock().memory().owner(address);
+        let reaching = allocation.map_or(Vec::new(), |_| agents(owner));
+        let list = allocate(size_of::<u64>() * reaching.len().max(1));
+        if list.is_null() {
+            return Status::OUT_OF_RESOURCES;
+        }
+        // SAFETY: the caller's allocator has just given room for them.
+        unsafe { list.copy_from(reaching.as_ptr(), reaching.len()) };
+        agent_count.put(reaching.len() as u32);
+        accessors.put(list);
+    }
     let kind = match allocation {
         None => UNKNOWN,
         Some(_) if is_device(base) || HOST_BLOCKS.lock().contains_key(&base) => ALLOCATED,

@@ -23,6 +23,11 @@ int main(int argc, char **argv) {
   {
     int *first = omp_get_mapped_ptr(values, 0), *source = argc > 1 ? first : copy;
     wrong += omp_target_is_present(values, last) != (last == 0);
+    wrong += omp_target_is_accessible(values, sizeof values, 0);
+    // Only libomptarget's AMD plug-in ever says yes.
+    int answers = omp_target_is_accessible(copy, sizeof values, last);
+    wrong += omp_target_is_accessible(first, sizeof values, last) != (answers && last == 0);
+    printf("%s ", answers ? "accessible" : "unknown");
     wrong += omp_target_memcpy(copy, first, sizeof values, 0, 0, last, 0);
 #pragma omp target device(last) is_device_ptr(source) map(from : seen)
     seen = source[last];

@@ -155,10 +155,16 @@ fn an_ordinary_build_needs_line_tables() -> Result<()> {
 
 #[test]
 fn each_device_has_its_own_memory() -> Result<()> {
-    for arch in [Arch::SM_90, Arch::GFX90A] {
+    for (arch, own) in [(Arch::SM_90, "unknown"), (Arch::GFX90A, "accessible")] {
         let program = Simulated::build(&["devices.c"], arch, &["-O0", "-g"])?;
-        assert_eq!(program.command(&[]).arg("reach").read()?, "1\n");
-        assert_eq!(program.command(&["--devices=16"]).read()?, "16\n");
+        assert_eq!(
+            program.command(&[]).arg("reach").read()?,
+            format!("{own} 1\n")
+        );
+        assert_eq!(
+            program.command(&["--devices=16"]).read()?,
+            format!("{own} 16\n")
+        );
         assert_fails_with(
             program.command(&["--devices=3"]).arg("reach"),
             "`values` (64 bytes) in a device buffer of device 0, which device 2 cannot reach",
