@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { VALUES = 7, CASES = VALUES * VALUES, ANSWERS = 23 };
+enum { VALUES = 7, CASES = VALUES * VALUES, ANSWERS = 24 };
 
 #pragma omp begin declare target
 static int sign(int number) { return (number > 0) - (number < 0); }
@@ -32,6 +32,7 @@ static void answer(long *out, const double *values, const char *text, int i) {
   *out++ = sign(strncmp(left, right, 2));
   *out++ = sign(memcmp(left, right, i % 5));
   *out++ = (found = strchr(left, text[i % 12])) ? found - text : -1;
+  *out++ = (found = strrchr(left, text[i % 12])) ? found - text : -1;
   *out++ = (found = memchr(left, text[i % 12], 3)) ? found - text : -1;
   *out++ = abs(20 - i) + labs(9l - i) + llabs(-1ll * i);
 

@@ -80,6 +80,15 @@ pub unsafe extern "C" fn strchr(text: *const u8, character: i32) -> *const u8 {
 }
 
 #[unsafe(no_mangle)]
+pub unsafe extern "C" fn strrchr(text: *const u8, character: i32) -> *const u8 {
+    unsafe {
+        let mut places = (0..strlen(text) + 1).rev().map(|index| text.add(index));
+        let found = places.find(|place| place.read() == character as u8);
+        found.unwrap_or(core::ptr::null())
+    }
+}
+
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn strcpy(to: *mut u8, from: *const u8) -> *mut u8 {
     unsafe { memcpy(to, from, strlen(from) + 1) }
 }
