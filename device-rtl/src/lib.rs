@@ -24,6 +24,8 @@ mod arch;
 #[cfg(gpu)]
 mod entry;
 #[cfg(gpu)]
+mod fortran;
+#[cfg(gpu)]
 mod kernel;
 #[cfg(gpu)]
 mod memory;

@@ -4,6 +4,7 @@
 //! `entry` know the version.
 
 pub mod allocator;
+pub mod descriptor;
 mod environment;
 mod reduction;
 mod region;

@@ -14,6 +14,7 @@
 mod affinity;
 mod api;
 mod dispatch;
+mod fortran;
 mod kernel;
 mod library;
 mod locks;

@@ -19,6 +19,7 @@ pub trait Count:
     /// Half of the signed range. A stride up to this cannot overflow a loop up to this long.
     const SAFE_STRIDE: Self;
 
+    fn saturating_add(self, other: Self) -> Self;
     fn saturating_mul(self, other: Self) -> Self;
     fn wrapping_sub(self, other: Self) -> Self;
     fn low_word(self) -> u32;
@@ -28,6 +29,10 @@ macro_rules! count {
     ($($type:ty),*) => {$(
         impl Count for $type {
             const SAFE_STRIDE: Self = 1 << (Self::BITS - 2);
+
+            fn saturating_add(self, other: Self) -> Self {
+                self.saturating_add(other)
+            }
 
             fn saturating_mul(self, other: Self) -> Self {
                 self.saturating_mul(other)

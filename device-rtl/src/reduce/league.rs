@@ -6,7 +6,10 @@
 use super::team::first_threads;
 use crate::abi::{ReduceList, TeamRecords};
 use crate::arch::{Gpu, Hardware, atomic, shared};
+use crate::logic::chunk::Member;
 use crate::state::launch::{self, Mode};
+use crate::state::team;
+use crate::sync::team_barrier;
 use crate::workshare::distribute;
 
 shared! {
@@ -64,6 +67,39 @@ pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
         }
     }
     writes_back
+}
+
+/// As `reduce`, where the team is still in its region and thread 0 has its result.
+///
+/// # Safety
+/// The whole team makes the call, each thread with a list of its own, once in a launch.
+#[inline(always)]
+pub unsafe fn reduce_in_region(list: ReduceList, records: TeamRecords) -> bool {
+    let (Member { id, count }, teams) = (team::member(), Hardware::blocks());
+    if teams == 1 {
+        return id == 0;
+    }
+    // SAFETY: as in `reduce`.
+    unsafe {
+        if id == 0 {
+            IS_LAST_TEAM.set(contribute(list, records, teams));
+        }
+        if team::binds() {
+            team_barrier();
+        }
+        if !IS_LAST_TEAM.get() {
+            return false;
+        }
+        let used = teams.min(records.count);
+        let holders = used.min(count);
+        if id < holders {
+            fold(list, records, id, holders, used);
+        }
+        if team::binds() {
+            first_threads(list, holders);
+        }
+    }
+    id == 0
 }
 
 /// Returns the initial thread's `is_last` in every thread that runs the kernel's code.

@@ -1,5 +1,6 @@
 //! Loops that threads or teams share.
 
+pub mod callback;
 pub mod dispatch;
 pub mod distribute;
 pub mod doacross;

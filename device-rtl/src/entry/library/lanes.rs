@@ -81,14 +81,14 @@ pub unsafe extern "C" fn lanework_shuffle_down_64(lanes: u64, value: u64, delta:
 
 /// Returns the values of `lanes` combined, in the first of them; something unspecified elsewhere.
 #[inline(always)]
-unsafe fn reduce<T: Copy>(
+pub unsafe fn reduce<T: Copy>(
     lanes: u64,
     mut value: T,
-    shuffle_down: unsafe extern "C" fn(u64, T, u32) -> T,
-    combine: extern "C" fn(T, T) -> T,
+    shuffle_down: impl Fn(T, u32) -> T,
+    combine: impl Fn(T, T) -> T,
 ) -> T {
     let mut absorb = |delta| {
-        let other = unsafe { shuffle_down(lanes, value, delta) };
+        let other = shuffle_down(value, delta);
         if delta != 0 {
             value = combine(value, other);
         }
@@ -103,7 +103,8 @@ pub unsafe extern "C" fn lanework_reduce_32(
     word: u32,
     combine: extern "C" fn(u32, u32) -> u32,
 ) -> u32 {
-    unsafe { reduce(lanes, word, lanework_shuffle_down_32, combine) }
+    let down = |word, delta| unsafe { lanework_shuffle_down_32(lanes, word, delta) };
+    unsafe { reduce(lanes, word, down, |a, b| combine(a, b)) }
 }
 
 #[unsafe(no_mangle)]
@@ -112,5 +113,6 @@ pub unsafe extern "C" fn lanework_reduce_64(
     value: u64,
     combine: extern "C" fn(u64, u64) -> u64,
 ) -> u64 {
-    unsafe { reduce(lanes, value, lanework_shuffle_down_64, combine) }
+    let down = |value, delta| unsafe { lanework_shuffle_down_64(lanes, value, delta) };
+    unsafe { reduce(lanes, value, down, |a, b| combine(a, b)) }
 }

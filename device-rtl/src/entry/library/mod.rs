@@ -1,10 +1,10 @@
 //! What programs call by name, as they would a C library.
 
-mod allocators;
+pub mod allocators;
 mod atomics;
 mod complex;
 mod cxx;
-mod lanes;
+pub mod lanes;
 mod memory;
 mod ompx;
 mod output;
