@@ -132,7 +132,9 @@ fn the_exports_are_those_promised() {
             .chain(globals.map(|line| &line[1..line.find(' ').unwrap()]))
             .filter(|name| !name.starts_with("__lanework_"))
             .collect();
-        assert_eq!(found, promised(module.target));
+        let mut expected = promised(module.target);
+        expected.extend(include_str!("../abi/exports/fortran.txt").lines());
+        assert_eq!(found, expected);
     }
 }
 
@@ -242,6 +244,33 @@ fn signatures_match_those_that_clang_declares() {
         }
         assert_eq!(unchecked, expected);
     }
+}
+
+#[test]
+fn signatures_match_those_that_flang_declares() {
+    let folder = tempfile::tempdir().unwrap();
+    let programs = root().join("bitcode-tests/programs");
+    let mut checked = BTreeSet::new();
+    for source in [
+        "fortran/fortran_constructs.F90",
+        "fortran/fortran_routines.F90",
+        "fortran/fortran_statements.F90",
+        "output/listing.F90",
+    ] {
+        let mut flang = KIT.llvm.tool("flang");
+        flang.current_dir(&folder).arg("--config");
+        flang.arg(KIT.flang_config()).arg("-I").arg(&programs);
+        flang.args(["-fopenmp", "--offload-arch=sm_90", "--offload-device-only"]);
+        flang.args(["-S", "-emit-llvm", "-o", "-"]);
+        let text = flang.arg(programs.join(source)).read().unwrap();
+        for (name, theirs) in Module::parse(Target::Nvptx, text).functions {
+            if let Some(ours) = MODULES[0].functions.get(&name) {
+                assert_eq!(signature(&ours.header), signature(&theirs.header), "{name}");
+                checked.insert(name);
+            }
+        }
+    }
+    assert!(checked.len() > 60, "{checked:?}");
 }
 
 #[test]
@@ -406,7 +435,7 @@ fn the_warp_size_is_left_to_the_final_link_on_amd() {
 fn a_program_may_replace_the_c_library_but_not_the_runtime() {
     for module in &*MODULES {
         let is_weak = |name: &str| module.functions[name].header.starts_with("define weak ");
-        assert!(["puts", "strlen", "_Znwm", "__muldc3"].map(is_weak) == [true; 4]);
+        assert!(["puts", "strlen", "_Znwm", "_FortranAAssign"].map(is_weak) == [true; 4]);
         assert!(["__kmpc_error", "omp_get_level"].map(is_weak) == [false; 2]);
     }
 }

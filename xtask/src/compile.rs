@@ -17,6 +17,23 @@ impl Kit {
         flags: &[impl AsRef<OsStr>],
         program: &Path,
     ) -> Command {
+        if sources.iter().any(|source| is_fortran(source.as_ref())) {
+            let mut flang = self.llvm.tool("flang");
+            flang.arg("--config").arg(self.flang_config());
+            flang.args(["-O2", "-fopenmp", "-fuse-ld=lld"]);
+            flang.arg(format!("--offload-arch={arch}"));
+            // The files of modules go beside the program, unless the flags name a folder.
+            let names_folder = |flag: &OsStr| {
+                let flag = flag.to_string_lossy();
+                flag.starts_with("-J") || flag.starts_with("-module-dir")
+            };
+            if !flags.iter().any(|flag| names_folder(flag.as_ref())) {
+                flang.arg("-module-dir").arg(program.with_file_name("."));
+            }
+            flang.args(sources.iter().map(AsRef::as_ref)).args(flags);
+            flang.arg("-o").arg(program);
+            return flang;
+        }
         let triple = arch.target.triple();
         let mut clang = self.llvm.tool("clang");
         clang
@@ -44,7 +61,15 @@ impl Kit {
 
 /// Whether `file` is in a language that [`Kit::compile`] takes.
 pub fn is_source(file: &Path) -> bool {
-    is_cpp(file) || file.extension().is_some_and(|extension| extension == "c")
+    is_fortran(file) || is_cpp(file) || file.extension().is_some_and(|extension| extension == "c")
+}
+
+pub fn is_fortran(file: &Path) -> bool {
+    let extension = file.extension().and_then(OsStr::to_str);
+    matches!(
+        extension.map(str::to_lowercase).as_deref(),
+        Some("f" | "for" | "f90" | "f95" | "f03" | "f08")
+    )
 }
 
 fn is_cpp(source: &Path) -> bool {

@@ -71,10 +71,11 @@ impl Kit {
         self.build_runtime(target)
     }
 
-    /// Brings the kit up to date for both targets, with the simulator.
+    /// Brings the kit up to date for both targets, with the simulator and Fortran.
     pub fn complete() -> Result<Self> {
         let kit = Self::prepare(&Target::ALL)?;
         kit.build_simulator()?;
+        kit.add_fortran()?;
         Ok(kit)
     }
 
@@ -82,6 +83,9 @@ impl Kit {
     pub fn available() -> Result<Self> {
         let kit = Self::prepare(&[])?;
         kit.build_simulator()?;
+        if let Err(error) = kit.add_fortran() {
+            say!("warning: Fortran programs will not build: {error:#}");
+        }
         let _lock = lock()?;
         let mut usable = false;
         for target in Target::ALL {
@@ -176,7 +180,7 @@ pub(crate) fn lock() -> Result<File> {
     Ok(file)
 }
 
-fn when_changed(
+pub(crate) fn when_changed(
     name: &str,
     sources: &[&str],
     outputs: &[PathBuf],

@@ -6,6 +6,7 @@ pub mod commands;
 mod compile;
 mod device;
 mod files;
+mod fortran;
 mod kit;
 pub mod process;
 pub mod suite;

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
+use crate::compile::{is_fortran, is_source};
 use crate::process::Run;
 use crate::{Arch, Kit, Target, root};
 
 /// The folders of `bitcode-tests` in which each file, or folder of files, is one program.
-const FOLDERS: [&str; 3] = ["programs/c", "programs/cpp", "benches"];
+const FOLDERS: [&str; 4] = ["programs/c", "programs/cpp", "programs/fortran", "benches"];
 
 /// An unoptimized link keeps all of the runtime, with a call for each number of captured variables,
 /// and takes ten times as long as with this, which first drops the code that cannot be reached.
@@ -82,10 +83,7 @@ impl Program {
         let mut sources = Vec::new();
         for entry in WalkDir::new(path).sort_by_file_name() {
             let source = entry?.into_path();
-            if source
-                .extension()
-                .is_some_and(|extension| extension == "c" || extension == "cpp")
-            {
+            if is_source(&source) {
                 sources.push(source);
             }
         }
@@ -95,6 +93,10 @@ impl Program {
             .to_string_lossy()
             .into_owned();
         Ok(Self { name, sources })
+    }
+
+    pub fn is_fortran(&self) -> bool {
+        self.sources.iter().any(|source| is_fortran(source))
     }
 
     /// Returns the ways in which the program is tested on `arch`.
@@ -116,9 +118,12 @@ impl Program {
         }
         // Whatever else the flags ask for lands beside the program.
         clang.current_dir(output.parent().context("the output has no folder")?);
-        // `simd` loops draw that warning, as a GPU thread has no vectors to use.
+        if !self.is_fortran() {
+            // `simd` loops draw that warning, as a GPU thread has no vectors to use.
+            clang.args(["-Wall", "-Wno-pass-failed"]);
+        }
         clang
-            .args(["-Wall", "-Werror", "-Wno-pass-failed", "-I"])
+            .args(["-Werror", "-I"])
             .arg(root().join("bitcode-tests/programs"));
         clang
             .read()

@@ -100,8 +100,8 @@ fn each_mistake_is_named_with_its_cure() {
         &["absent.c is not a file"],
     );
     refused(
-        xtask(&["run"]).arg(write(&folder, "a.F90", "end\n")),
-        &["Fortran"],
+        xtask(&["run"]).args([write(&folder, "a.F90", "end\n"), write(&folder, "b.c", "")]),
+        &["flang cannot compile C"],
     );
     let broken = write(&folder, "broken.c", "int main(void) { return nothing; }\n");
     refused(

@@ -20,8 +20,20 @@ const WIDE_SETTINGS: [(&str, &str); 2] = [
     ("LIBOMPTARGET_AMDGPU_TEAMS_PER_CU", "256"),
 ];
 
+/// What follows a kernel's name in that of its Fortran form.
+pub const IN_FORTRAN: &str = "_fortran";
+
 pub fn all() -> Result<Vec<Program>> {
-    programs_in("benches")
+    let mut programs = programs_in("benches")?;
+    programs.retain(|program| !program.is_fortran());
+    Ok(programs)
+}
+
+/// Returns the kernels in Fortran. They are compared with their C forms alone.
+pub fn in_fortran() -> Result<Vec<Program>> {
+    let mut programs = programs_in("benches")?;
+    programs.retain(Program::is_fortran);
+    Ok(programs)
 }
 
 /// Returns the native form of a kernel, if it has one.

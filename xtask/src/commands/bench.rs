@@ -45,7 +45,7 @@ fn whole_rounds(size: u64) -> Result<u64> {
 
 pub fn bench(options: &Options) -> Result<()> {
     let arches = options.arch.map_or(ARCHES.to_vec(), |arch| vec![arch]);
-    let [kernels, constructs] = choose(&options.only)?;
+    let [kernels, constructs, fortran] = choose(&options.only)?;
     let targets: Vec<_> = arches.iter().map(|arch| arch.target).collect();
     let kit = Kit::prepare(&targets)?;
     kit.build_simulator()?;
@@ -87,9 +87,20 @@ pub fn bench(options: &Options) -> Result<()> {
         }
     }
 
+    if !fortran.is_empty() {
+        kit.add_fortran()?;
+    }
+    let fortran = for_each(&arches, &fortran, |kernel, arch| {
+        kernels::measure(tools, kernel, arch, options.size, &[])
+    })?
+    .concat();
+
+    if !fortran.is_empty() {
+        println!("## Fortran\n\n{}\n", tables::fortran(&fortran, &rows));
+    }
     print(&rows, &costs, options);
     if let Some(path) = &options.json {
-        record::save(path, &rows)?;
+        record::save(path, &[&rows[..], &fortran].concat())?;
     }
     if options.record {
         others.push(("constructs", tables::constructs(&costs)));
@@ -104,9 +115,9 @@ pub fn bench(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Returns the kernels and the constructs that have these names, or all if there is none.
-fn choose(names: &[String]) -> Result<[Vec<Program>; 2]> {
-    let mut lists = [kernels::all()?, constructs::all()?];
+/// Returns the kernels, the constructs and the Fortran kernels that have these names, or all.
+fn choose(names: &[String]) -> Result<[Vec<Program>; 3]> {
+    let mut lists = [kernels::all()?, constructs::all()?, kernels::in_fortran()?];
     let known: Vec<_> = lists
         .iter()
         .flatten()

@@ -1,20 +1,21 @@
 //! `cargo xtask run`
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io::stderr;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
+use crate::compile::{is_fortran, is_source};
 use crate::process::{LONG, Run};
 use crate::tools::cuda::Cuda;
 use crate::{Arch, Device, Kit, root, say};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// C and C++ files of one program [default: examples/dot.c]
+    /// C and C++ files, or Fortran files, of one program [default: examples/dot.c]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The GPU to compile for, such as sm_90, gfx90a or gfx1100 [default: this machine's, else sm_90]
@@ -26,7 +27,7 @@ pub struct Options {
     /// The simulator's schedule; implies --sim
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Flags for clang, which override the defaults of -O2 and LTO
+    /// Flags for the compiler, which override the defaults of -O2 and LTO
     #[arg(last = true, value_name = "COMPILER_FLAGS")]
     flags: Vec<OsString>,
 }
@@ -39,11 +40,19 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         &options.files
     };
     files.iter().try_for_each(|file| check_source(file))?;
+    let has_fortran = files.iter().any(|file| is_fortran(file));
+    ensure!(
+        !has_fortran || files.iter().all(|it| is_fortran(it) || !is_source(it)),
+        "flang cannot compile C or C++: compile those files with `clang -c`, and give the objects"
+    );
 
     let kit = Kit::prepare(&[])?;
     let simulate = options.sim || options.seed.is_some();
     let mut device = Device::choose(&kit.llvm, options.arch, simulate);
     kit.add(device.arch().target)?;
+    if has_fortran {
+        kit.add_fortran()?;
+    }
     check_assembler(device.arch())?;
     if let Device::Simulator { seed, .. } = &mut device {
         *seed = options.seed;
@@ -58,16 +67,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let compiled = clang.stdin(Stdio::null()).stdout(stderr()).finish(LONG)?;
     ensure!(
         compiled.status.success(),
-        "the program did not compile for {}: correct what clang reports above. If it names an \
+        "the program did not compile for {}: correct what the compiler reports above. If it names an \
          undefined `__kmpc_` or `omp_` symbol, see docs/support.md for what the runtime has",
         device.arch()
     );
 
     say!("running on {device}");
-    let status = device
-        .command(&kit, &program)
-        .status()
-        .context("cannot start the program: the flags must let clang link one (no -c, -S or -E)")?;
+    let status = device.command(&kit, &program).status().context(
+        "cannot start the program: the flags must let the compiler link one (no -c, -S or -E)",
+    )?;
     if let Some(signal) = status.signal() {
         say!("the program was ended by signal {signal}");
     }
@@ -79,18 +87,8 @@ fn check_source(file: &Path) -> Result<()> {
     let name = file.display();
     ensure!(
         file.is_file(),
-        "{name} is not a file: give the path of a C or C++ source file"
+        "{name} is not a file: give the path of a C, C++ or Fortran source file"
     );
-    let extension = file
-        .extension()
-        .and_then(OsStr::to_str)
-        .map(str::to_lowercase);
-    if matches!(
-        extension.as_deref(),
-        Some("f" | "for" | "f90" | "f95" | "f03" | "f08")
-    ) {
-        bail!("{name} is Fortran, which is not supported: give C or C++ source files");
-    }
     Ok(())
 }
 

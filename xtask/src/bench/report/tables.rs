@@ -5,6 +5,7 @@ use crate::Arch;
 use crate::bench::Measure::*;
 use crate::bench::Runtime::{Native, Peer};
 use crate::bench::constructs::{self, Cost};
+use crate::bench::kernels::IN_FORTRAN;
 use crate::bench::neighbours;
 use crate::bench::tasks::Comparison;
 use crate::bench::{Measure, Outcome, Row, Runtime};
@@ -79,6 +80,22 @@ pub fn ratios(rows: &[Row]) -> String {
         line.extend(RATIOS.map(|(_, measure, rival)| shown(mean(&ours, measure, rival, rows))));
         lines.push(line);
     }
+    markdown(&header, lines)
+}
+
+/// The figures of the `fortran` kernels, and their instructions over those of the C forms in `rows`.
+pub fn fortran(fortran: &[Row], rows: &[Row]) -> String {
+    let mut header = vec!["GPU", "Kernel", "Instructions / C"];
+    header.extend(FIGURES.map(|(title, _)| title));
+    let lines = fortran.iter().map(|row| {
+        let mut as_c = row.clone();
+        as_c.kernel = row.kernel.replace(IN_FORTRAN, "");
+        let ratio = as_c.ratio(WarpInstructions, Runtime::Lanework, rows);
+        let ratio = ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"));
+        let mut line = vec![row.arch.clone(), row.kernel.clone(), ratio];
+        line.extend(FIGURES.map(|(_, measure)| row.get(measure).unwrap_or(0).to_string()));
+        line
+    });
     markdown(&header, lines)
 }
 

@@ -45,6 +45,8 @@ pub fn bundle(options: &Options) -> Result<()> {
         .clone()
         .unwrap_or_else(|| target_dir().join("bundle"));
     let mut programs = Program::all()?;
+    // Each would carry flang's library, which is larger than the rest of a program.
+    programs.retain(|program| !program.is_fortran());
     programs.retain(|program| program.name.contains(&options.only));
     let timed = benchmark::Programs::matching(&options.only, options.arch)?;
     ensure!(

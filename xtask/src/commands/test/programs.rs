@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::results::{self, Outcome, Verdict};
-use crate::compile::is_source;
+use crate::compile::{is_fortran, is_source};
 use crate::process::Run;
 use crate::suite::Program;
 use crate::tools::Peer;
@@ -73,6 +73,10 @@ pub fn test(folders: &[PathBuf], only: &str, seeds: u32, options: &Options) -> R
     }
 
     let runner = Runner::prepare(options, seeds)?;
+    let mut sources = programs.iter().flat_map(|program| &program.sources);
+    if sources.any(|source| is_fortran(source)) {
+        runner.kit.add_fortran()?;
+    }
     let jobs: Vec<_> = (runner.devices.iter())
         .flat_map(|&device| programs.iter().map(move |program| (program, device)))
         .collect();

@@ -1,0 +1,54 @@
+//! The part of the kit that only Fortran needs.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::kit::{lock, when_changed};
+use crate::process::{Run, cargo};
+use crate::{Kit, files, root, say, target_dir};
+
+const MODULE: &str = "device-rtl/include/lanework.F90";
+
+impl Kit {
+    /// Brings the kit up to date for Fortran, installing flang if it is missing.
+    pub fn add_fortran(&self) -> Result<()> {
+        let _lock = lock()?;
+        self.llvm.require(&[("bin/flang", "flang-22")])?;
+        files::write(&self.flang_config(), include_str!("../assets/flang.cfg"))?;
+        let front = self.dir.join("libexec/flang/flang");
+        let ptxas = include_str!("../assets/flang-ptxas");
+        files::write_script(&front.with_file_name("ptxas"), ptxas)?;
+
+        let module = self.dir.join("include/lanework.mod");
+        let library = self.dir.join("lib/liblanework-host.a");
+        let outputs = [&front, &module, &library].map(PathBuf::from);
+        when_changed("fortran", &["flang-front", MODULE], &outputs, || {
+            say!("building what flang needs");
+            cargo("build")
+                .args(["--release", "--package", "flang-front", "--target-dir"])
+                .arg(target_dir())
+                .show()?;
+            files::copy(&target_dir().join("release/flang-front"), &front)?;
+
+            let scratch = tempfile::tempdir()?;
+            let run = |mut tool: Command| tool.current_dir(&scratch).read().map(drop);
+            for flags in [&["-fsyntax-only"][..], &["-c", "-O2", "-DLANEWORK_HOST"]] {
+                let mut flang = self.llvm.tool("flang");
+                flang.args(flags).arg(root().join(MODULE));
+                run(flang)?;
+            }
+            files::copy(&scratch.path().join("lanework.mod"), &module)?;
+            files::replace(&library, |new| {
+                let mut archiver = self.llvm.tool("llvm-ar");
+                archiver.arg("rcsD").arg(new).arg("lanework.o");
+                run(archiver)
+            })
+        })
+    }
+
+    pub fn flang_config(&self) -> PathBuf {
+        self.dir.join("flang.cfg")
+    }
+}
