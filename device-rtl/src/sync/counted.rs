@@ -95,6 +95,12 @@ pub fn is_in(phase: u32) -> bool {
     (word() & phase & !1 != 0) == (phase & 1 != 0)
 }
 
+/// Returns true if every thread of the active team is at a barrier or gone.
+pub fn has_everyone() -> bool {
+    let now = word();
+    now % GONE + now / GONE % GONE == team::size()
+}
+
 /// Runs tasks until `flip` is no longer as in `before`. Once none is left, the first thread for
 /// which `next` has a word, from the one that it sees, puts that in its place.
 #[inline(always)]

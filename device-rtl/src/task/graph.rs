@@ -134,6 +134,7 @@ impl Graph {
         node.number.set(number);
         node.settings.set(task.settings.get());
         task.node.set(Some(node));
+        self.group.pending.add(1);
         // The root's queue decides who may run it.
         task.set(Flags::IN_TEAM, true);
         let last = self.last.replace(Some(node));

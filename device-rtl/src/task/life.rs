@@ -39,19 +39,21 @@ pub fn create(clauses: Clauses, own: usize, shareds: usize, body: Option<TaskFn>
 }
 
 /// Makes all who must wait for `task` count it.
-fn announce(task: &'static Task, parent: &Task) {
-    if let Some(group) = task.group.get() {
-        group.pending.add(1);
+#[inline(always)]
+fn count(task: &'static Task, parent: &Task) {
+    task.group.get().inspect(|group| _ = group.pending.add(1));
+    parent.pending.add(1);
+    pool::count_tasks(1);
+    if task.has(Flags::IN_TEAM) {
+        wait::unfinished().add(1);
     }
+}
+
+/// As `count`, for a task that may be part of a graph.
+fn announce(task: &'static Task, parent: &Task) {
     match parent.graph.get() {
         Some(graph) => graph.record(task),
-        None => {
-            parent.pending.add(1);
-            pool::count_tasks(1);
-            if task.has(Flags::IN_TEAM) {
-                wait::unfinished().add(1);
-            }
-        }
+        None => count(task, parent),
     }
 }
 
@@ -61,9 +63,38 @@ pub fn is_alone() -> bool {
 }
 
 /// Has `task` run, now or later, once its `dependences` allow. With `is_undeferred` it is now.
+#[inline(always)]
+pub fn submit(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
+    if is_undeferred || !dependences.is_empty() || !try_defer(task) {
+        submit_any(task, dependences, is_undeferred);
+    }
+}
+
+/// Queues a task that nothing sets apart. It calls no function, and so saves no registers.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub fn submit(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
+fn try_defer(task: &'static Task) -> bool {
+    let Some(parent) = task.parent.get() else {
+        return false;
+    };
+    let is_plain = task.has(Flags::IN_TEAM)
+        & !task.has(Flags::RUNNING | Flags::FINAL)
+        & parent.graph.get().is_none()
+        & (team::size() > 1)
+        & !options::runs_at_once()
+        & !pool::is_full()
+        & !task.needs_stack();
+    if is_plain {
+        count(task, parent);
+        wait::note_maker();
+        locked(|| parent.ready.append(task));
+    }
+    is_plain
+}
+
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
     // An untied task submits itself between its parts. They all run on one thread.
     if task.has(Flags::RUNNING) {
         return task.set(Flags::AGAIN, true);
@@ -89,22 +120,22 @@ pub fn submit(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
         task.thread
             .set(u32::from(!may_wait) * (Hardware::thread() + 1));
     }
-    let count = match dependences {
+    let edges = match dependences {
         [] => 0,
         _ => Table::of(parent).add(task, dependences),
     };
     if let Some(graph) = graph {
-        graph.set_predecessors(task, count);
+        graph.set_predecessors(task, edges);
     }
 
-    let is_blocked = || count != 0 && task.blockers.get() != 1;
+    let is_blocked = || edges != 0 && task.blockers.get() != 1;
     if !is_undeferred && (!(is_bound || is_full) || !may_wait && is_blocked()) {
-        if count == 0 || task.blockers.count_down() {
+        if edges == 0 || task.blockers.count_down() {
             locked(|| queue::push(task));
         }
         return;
     }
-    if count != 0 {
+    if edges != 0 {
         wait::until(parent, parent.open_group.get(), &task.blockers, 1);
     }
     run(task);

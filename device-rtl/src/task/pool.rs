@@ -58,6 +58,7 @@ fn pool() -> &'static Pool {
 
 /// # Safety
 /// The caller owns so many `bytes` at `start`, which is aligned for granules.
+#[inline(always)]
 unsafe fn clear(start: *mut Granule, bytes: usize) {
     for index in 0..bytes.div_ceil(size_of::<Granule>()) {
         // SAFETY: the caller's promise. The loop of `write_bytes` would go by bytes.
@@ -115,7 +116,7 @@ fn grow(bytes: usize) {
     }
 }
 
-/// Returns `bytes` of zeros, which are at least a granule.
+/// Returns a block of `bytes`, which are at least a granule.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 fn take(bytes: usize) -> *mut Granule {
@@ -136,8 +137,6 @@ fn take(bytes: usize) -> *mut Granule {
         block = pool.rest.replace(pool.rest.get().wrapping_add(size)).cast();
         pool.bytes_left.set(pool.bytes_left.get() - size);
     });
-    // SAFETY: the block is now the caller's.
-    unsafe { clear(block, bytes) };
     block
 }
 
@@ -152,18 +151,24 @@ fn give_back(block: &'static Block, bytes: usize) {
 }
 
 /// Returns one of the scheduler's structures, with `extra` bytes after it, all zeros.
+#[inline(always)]
 pub fn make<T>(extra: usize) -> &'static T {
-    // SAFETY: zeros are a value of each of those structures.
-    unsafe { &*take(size_of::<T>() + extra).cast() }
+    let own = size_of::<T>().next_multiple_of(size_of::<Granule>());
+    let block = take(own + extra);
+    // SAFETY: the block is the caller's, and zeros are a value of each of those structures.
+    unsafe {
+        // This loop has a constant length, and is unrolled.
+        clear(block, own);
+        clear(block.byte_add(own), extra);
+        &*block.cast()
+    }
 }
 
 /// Takes back what `make` returned for as many `extra` bytes. Nothing may use it again.
 pub fn unmake<T>(made: &T, extra: usize) {
+    let own = size_of::<T>().next_multiple_of(size_of::<Granule>());
     // SAFETY: the memory is the pool's again.
-    give_back(
-        unsafe { &*ptr::from_ref(made).cast() },
-        size_of::<T>() + extra,
-    );
+    give_back(unsafe { &*ptr::from_ref(made).cast() }, own + extra);
 }
 
 /// Returns the extra bytes of what `make` returned.

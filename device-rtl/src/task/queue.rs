@@ -67,6 +67,12 @@ impl Queue {
     #[unsafe(link_section = "lanework.noinline")]
     #[inline(never)]
     fn push(&'static self, task: &'static Task) {
+        self.append(task);
+    }
+
+    /// Puts a task behind those of at least its priority.
+    #[inline(always)]
+    pub fn append(&'static self, task: &'static Task) {
         let is_ahead = |other: &&Task| other.priority() >= task.priority();
         let before = match self.last.get() {
             None => {

@@ -5,13 +5,14 @@ use super::group::Group;
 use super::queue::{self, Queue};
 use super::{Flags, Task, depend, life, lock, make_current, pool};
 use crate::abi::task::{Clauses, Dependence, Descriptor};
-use crate::arch::{Gpu, Hardware, Peers, atomic, shared};
+use crate::arch::{self, Gpu, Hardware, Peers, atomic, shared};
 use crate::state::task::Event;
 use crate::state::team;
 use crate::sync::counted;
 
 shared! {
     static UNFINISHED_TASKS: Atomic<u32>;
+    static WARP_OF_MAKER: u32;
 }
 
 /// Returns the count of the tasks that the team's next barrier waits for.
@@ -22,6 +23,23 @@ pub fn unfinished() -> &'static Atomic<u32> {
 
 pub fn start() {
     unfinished().start_at(0);
+    // SAFETY: no other thread has it yet.
+    unsafe { WARP_OF_MAKER.set(u32::MAX) }
+}
+
+/// Says that the caller makes tasks. Its warp's idle lanes then leave them to other warps until
+/// the whole team waits, since what they ran would take turns with the making.
+#[inline(always)]
+pub fn note_maker() {
+    if !Hardware::LOCKSTEP && team::size() > arch::warp_size() {
+        // SAFETY: after `start`, every access is atomic.
+        unsafe { atomic::block::store(WARP_OF_MAKER.as_ptr(), arch::warp()) };
+    }
+}
+
+fn is_beside_maker() -> bool {
+    // SAFETY: as in `note_maker`.
+    !Hardware::LOCKSTEP && unsafe { atomic::block::load(WARP_OF_MAKER.as_ptr()) } == arch::warp()
 }
 
 /// Runs one task if there `may_be_one` and `take` finds it.
@@ -116,6 +134,7 @@ fn settle(task: &'static Task) {
 
 pub fn on_event(event: Event) -> bool {
     match (event, Task::current()) {
+        (Event::Idle(_), _) if is_beside_maker() && !counted::has_everyone() => return true,
         (Event::Idle(phase), _) => {
             // Tasks of the next phase may need what a thread does after this barrier.
             help(
