@@ -1,7 +1,7 @@
 // One thread makes independent tasks of a few thousand instructions each.
 // The arguments are their number, and the size of the groups of threads that must each run some.
 #include "../benches/kernel.h"
-enum { THREADS = 128, STEPS = 1000 };
+enum { THREADS = 128, STEPS = 1500 };
 
 #pragma omp declare target
 static unsigned churn(unsigned x) {

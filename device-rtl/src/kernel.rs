@@ -38,18 +38,23 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
     // SAFETY: nothing reads the state before the barrier below or, for workers, before the one
     // that starts their first region.
     unsafe {
+        // One branch: the optimizer would copy the code between several.
         if is_initial {
             launch::init(configuration, launch);
             sync::init();
             settings::init();
+            dispatch::init_block();
+            memory::init_block();
+            counted::init_block();
+            task::init_block(configuration);
         }
-        dispatch::init(is_initial);
         let most_threads = configuration.most_threads();
+        dispatch::init();
         memory::init(is_initial, most_threads);
         settings::set_entry(Settings::DEFAULT, most_threads);
         threadprivate::init(is_initial, most_threads);
-        counted::init(is_initial, most_threads);
-        task::init(is_initial, configuration);
+        counted::init(most_threads);
+        task::init(configuration);
         let may_nest = configuration.may_nest();
         match mode {
             Mode::Generic if is_initial => level::set(WarpLevel::empty()),

@@ -23,7 +23,7 @@ clears_a_lock! {
 }
 
 #[unsafe(export_name = "waiting:omp_set_lock")]
-pub unsafe extern "C" fn omp_set_lock(lock: Lock) {
+pub unsafe extern "C" fn omp_set_lock(lock: Lock<true>) {
     while !unsafe { lock.try_take() } {
         Hardware::pause_for_thread();
         unsafe { lock.await_free() };
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn omp_set_lock(lock: Lock) {
 }
 
 #[unsafe(export_name = "waiting:omp_test_lock")]
-pub unsafe extern "C" fn omp_test_lock(lock: Lock) -> i32 {
+pub unsafe extern "C" fn omp_test_lock(lock: Lock<true>) -> i32 {
     let is_taken = unsafe { lock.try_take() };
     if !is_taken {
         Hardware::pause_for_thread();
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn omp_test_lock(lock: Lock) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn omp_unset_lock(lock: Lock) {
+pub unsafe extern "C" fn omp_unset_lock(lock: Lock<true>) {
     unsafe { lock.give_back() }
 }
 
@@ -56,7 +56,7 @@ fn owner() -> Owner {
 pub unsafe extern "C" fn omp_set_nest_lock(lock: *mut NestLock) {
     while unsafe { NestLock::try_take(lock, owner()) } == 0 {
         Hardware::pause_for_thread();
-        unsafe { Lock(lock.cast()).await_free() };
+        unsafe { Lock::<true>(lock.cast()).await_free() };
     }
 }
 

@@ -90,6 +90,16 @@ impl Plan {
     }
 }
 
+/// Returns a word with the same remainder by `threads`. A wide division takes many registers.
+#[inline(always)]
+pub fn congruent(mut number: u64, threads: u32) -> u32 {
+    while number >> 32 != 0 {
+        let weight = threads.wrapping_neg() % threads.max(1);
+        number = (number >> 32) * u64::from(weight) + u64::from(number as u32);
+    }
+    number as u32
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -146,6 +156,11 @@ mod tests {
                 assert!(taken >= size.max(fair / 2).saturating_sub(1) && taken <= size.max(fair + 1));
                 left -= taken;
             }
+        }
+
+        #[test]
+        fn a_congruent_word_has_the_same_remainder(number: u64, threads in 1..1025u32) {
+            assert_eq!(u64::from(congruent(number, threads) % threads), number % u64::from(threads));
         }
 
         #[test]

@@ -20,13 +20,19 @@ per_thread! {
 
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(is_initial: bool, most_threads: u32) {
+pub unsafe fn init(most_threads: u32) {
     // SAFETY: the caller's promise.
     unsafe {
         of_thread(Hardware::thread(), most_threads).set(0);
-        if is_initial {
-            INITIAL_ALLOCATOR.set(0);
-        }
+    }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init_block() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        INITIAL_ALLOCATOR.set(0);
     }
 }
 

@@ -52,11 +52,18 @@ pub unsafe fn zeroed(block: *mut c_void, bytes: usize) -> *mut c_void {
 pub unsafe fn init(is_initial: bool, most_threads: u32) {
     // SAFETY: the caller's promise.
     unsafe {
-        if is_initial {
-            started::sign();
-            pool::init();
-        }
-        default_allocator::init(is_initial, most_threads);
+        default_allocator::init(most_threads);
         shared_stack::init(is_initial);
+    }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init_block() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        started::sign();
+        pool::init();
+        default_allocator::init_block();
     }
 }

@@ -39,22 +39,36 @@ per_thread! {
     fn depth_of() -> u16 = TASK_DEPTHS, MORE_TASK_DEPTHS;
 }
 
+/// As `may_exist`, for the kernel's start, when the launch cannot be read yet.
+fn is_needed(configuration: &Configuration) -> bool {
+    uses::tasks() && (configuration.may_nest() || Mode::of(configuration) == Mode::Generic)
+}
+
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(is_initial: bool, configuration: &Configuration) {
-    let (may_nest, most_threads) = (configuration.may_nest(), configuration.most_threads());
-    if !uses::tasks() || !may_nest && Mode::of(configuration) != Mode::Generic {
+pub unsafe fn init(configuration: &Configuration) {
+    if !is_needed(configuration) {
         return;
     }
+    let most_threads = configuration.most_threads();
     nesting::init(most_threads);
     // SAFETY: the caller's promise.
     unsafe {
         current_of(Hardware::thread(), most_threads).set(null_mut());
         depth_of(Hardware::thread(), most_threads).set(0);
-        if is_initial {
-            SCHEDULER.set(None);
-            SCHEDULER_LOCK.set(0);
-        }
+    }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init_block(configuration: &Configuration) {
+    if !is_needed(configuration) {
+        return;
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        SCHEDULER.set(None);
+        SCHEDULER_LOCK.set(0);
     }
 }
 

@@ -46,7 +46,7 @@ pub unsafe fn broadcast(list: *mut *mut c_void, count: usize, copy: CopyFn, is_s
     // SAFETY: the source holds the buffer's lock, and the barriers order the team's accesses.
     unsafe {
         let buffer = BROADCASTS.as_ptr().cast::<Buffer>().add(place);
-        let lock = Lock(BROADCAST_LOCKS.as_ptr().cast::<u32>().add(place));
+        let lock: Lock = Lock(BROADCAST_LOCKS.as_ptr().cast::<u32>().add(place));
         let staged = (&raw mut (*buffer).list).cast::<*mut c_void>();
         // A source that held the lock while it waited for slow threads would hold up other teams.
         super::barrier();

@@ -49,14 +49,20 @@ pub fn is_in_use() -> bool {
 
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(is_initial: bool, most_threads: u32) {
+pub unsafe fn init(most_threads: u32) {
     // SAFETY: the caller's promise.
     unsafe {
         gone_of(Hardware::thread(), most_threads).set(0);
-        if is_initial {
-            TEAM_WORD.set(0);
-            GATE.set(0);
-        }
+    }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init_block() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        TEAM_WORD.set(0);
+        GATE.set(0);
     }
 }
 

@@ -2,27 +2,24 @@
 
 use crate::arch::{Gpu, Hardware, atomic};
 
+/// With `MAY_BE_LOCAL` the word may be on a stack, as a user's lock may.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct Lock(pub *mut u32);
+pub struct Lock<const MAY_BE_LOCAL: bool = false>(pub *mut u32);
 
-impl Lock {
-    /// Sets the word to `holder` if it is zero, and returns what it was.
+impl<const MAY_BE_LOCAL: bool> Lock<MAY_BE_LOCAL> {
+    /// Sets the word to `holder` if it is zero, and returns what it was. An acquire must follow,
+    /// which pairs with the release in `give_back`.
     ///
     /// # Safety
     /// Only these functions access the word.
     unsafe fn claim(self, holder: u32) -> u32 {
         // SAFETY: the caller's promise. Atomics do not work on a stack, nor does it need them.
         unsafe {
-            if Hardware::is_on_stack(self.0.cast()) {
+            if MAY_BE_LOCAL && Hardware::is_on_stack(self.0.cast()) {
                 return self.0.replace(if *self.0 == 0 { holder } else { *self.0 });
             }
-            let before = atomic::device::swap_if(self.0, 0, holder);
-            if before == 0 {
-                // Pairs with the release in `give_back`.
-                atomic::device::acquire();
-            }
-            before
+            atomic::device::swap_if(self.0, 0, holder)
         }
     }
 
@@ -32,7 +29,11 @@ impl Lock {
     /// As for `claim`.
     pub unsafe fn try_take(self) -> bool {
         // SAFETY: the caller's promise.
-        unsafe { self.claim(1) == 0 }
+        let is_taken = unsafe { self.claim(1) == 0 };
+        if is_taken {
+            atomic::device::acquire();
+        }
+        is_taken
     }
 
     /// Waits with loads, which do not take the word's cache line from each other.
@@ -51,10 +52,11 @@ impl Lock {
     pub unsafe fn take(self) {
         // SAFETY: the caller's promise.
         unsafe {
-            while !self.try_take() {
+            while self.claim(1) != 0 {
                 self.await_free();
             }
         }
+        atomic::device::acquire();
     }
 
     /// # Safety
@@ -62,10 +64,10 @@ impl Lock {
     pub unsafe fn give_back(self) {
         // SAFETY: the caller's promise.
         unsafe {
-            if Hardware::is_on_stack(self.0.cast()) {
+            if MAY_BE_LOCAL && Hardware::is_on_stack(self.0.cast()) {
                 return self.0.write(0);
             }
-            // Pairs with the acquire in `claim`.
+            // Pairs with the acquire after `claim`.
             atomic::device::release();
             atomic::device::swap(self.0, 0);
         }
@@ -99,8 +101,11 @@ impl NestLock {
         let rest = u32::from(owner.rest) << 16;
         // SAFETY: only the thread that is named in the word touches the rest.
         unsafe {
-            match Lock(&raw mut (*lock).word).claim(owner.word) {
-                0 => (*lock).rest = rest,
+            match Lock::<true>(&raw mut (*lock).word).claim(owner.word) {
+                0 => {
+                    atomic::device::acquire();
+                    (*lock).rest = rest;
+                }
                 word if word == owner.word && (*lock).rest >> 16 << 16 == rest => {}
                 _ => return 0,
             }
@@ -119,7 +124,7 @@ impl NestLock {
         unsafe {
             (*lock).rest -= 1;
             if (*lock).rest as u16 == 0 {
-                Lock(&raw mut (*lock).word).give_back();
+                Lock::<true>(&raw mut (*lock).word).give_back();
             }
         }
     }

@@ -12,7 +12,8 @@ use crate::sync::counted;
 
 shared! {
     static UNFINISHED_TASKS: Atomic<u32>;
-    static WARP_OF_MAKER: u32;
+    static SPARED_WARP: u32;
+    static TASKS_MADE: u32;
 }
 
 /// Returns the count of the tasks that the team's next barrier waits for.
@@ -23,23 +24,33 @@ pub fn unfinished() -> &'static Atomic<u32> {
 
 pub fn start() {
     unfinished().start_at(0);
-    // SAFETY: no other thread has it yet.
-    unsafe { WARP_OF_MAKER.set(u32::MAX) }
+    // SAFETY: no other thread has them yet.
+    unsafe {
+        SPARED_WARP.set(u32::MAX);
+        TASKS_MADE.set(0);
+    }
 }
 
-/// Says that the caller makes tasks. Its warp's idle lanes then leave them to other warps until
-/// the whole team waits, since what they ran would take turns with the making.
+/// Says that the caller has made a task.
+///
+/// What its warp's idle lanes run would take turns with the making. So until the whole team waits,
+/// they leave tasks to other warps, but for a short while in every 64.
 #[inline(always)]
 pub fn note_maker() {
     if !Hardware::LOCKSTEP && team::size() > arch::warp_size() {
         // SAFETY: after `start`, every access is atomic.
-        unsafe { atomic::block::store(WARP_OF_MAKER.as_ptr(), arch::warp()) };
+        unsafe {
+            let is_spared = atomic::block::add(TASKS_MADE.as_ptr(), 1) % 64 < 58;
+            let warp = if is_spared { arch::warp() } else { u32::MAX };
+            atomic::block::store(SPARED_WARP.as_ptr(), warp);
+        }
     }
 }
 
-fn is_beside_maker() -> bool {
+fn is_spared() -> bool {
     // SAFETY: as in `note_maker`.
-    !Hardware::LOCKSTEP && unsafe { atomic::block::load(WARP_OF_MAKER.as_ptr()) } == arch::warp()
+    let spared = || unsafe { atomic::block::load(SPARED_WARP.as_ptr()) };
+    !Hardware::LOCKSTEP && spared() == arch::warp() && !counted::has_everyone()
 }
 
 /// Runs one task if there `may_be_one` and `take` finds it.
@@ -134,7 +145,7 @@ fn settle(task: &'static Task) {
 
 pub fn on_event(event: Event) -> bool {
     match (event, Task::current()) {
-        (Event::Idle(_), _) if is_beside_maker() && !counted::has_everyone() => return true,
+        (Event::Idle(_), _) if is_spared() => return true,
         (Event::Idle(phase), _) => {
             // Tasks of the next phase may need what a thread does after this barrier.
             help(

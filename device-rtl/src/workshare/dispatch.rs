@@ -7,7 +7,7 @@ use super::{distribute, ordered};
 use crate::abi::{MAX_WARPS, Schedule};
 use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, uses, with_width};
 use crate::lane_mask::{LaneMask, Width};
-use crate::logic::plan::{Kind, Plan};
+use crate::logic::plan::{Kind, Plan, congruent};
 use crate::state::{settings, team};
 use crate::sync;
 
@@ -45,16 +45,22 @@ shared! {
 
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(is_initial: bool) {
+pub unsafe fn init() {
     // SAFETY: the caller's promise.
     unsafe {
         LOOP_OF_WARP.at(arch::warp()).set(0);
-        if is_initial {
-            // The widest stores that there are.
-            let halves = SLOTS.as_ptr().cast::<u128>();
-            (*halves, *halves.add(1)) = (0, 0);
-            TURNS.as_ptr().write_bytes(0, 1);
-        }
+    }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init_block() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        // The widest stores that there are.
+        let halves = SLOTS.as_ptr().cast::<u128>();
+        (*halves, *halves.add(1)) = (0, 0);
+        TURNS.as_ptr().write_bytes(0, 1);
     }
 }
 
@@ -165,7 +171,8 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
     let (mut first, size) = plan.chunk(number, threads);
     if first + (size - 1) >= span {
         if kind != Kind::Blocks && distribute::teams_at_work().is_some() {
-            let is_owed = cursor.has_last == 0 && distribute::owns_last(span);
+            let is_owed = cursor.has_last == 0
+                && distribute::owns_last(congruent(span, Hardware::block_size()));
             first = if is_owed {
                 plan.final_chunk(threads)
             } else {

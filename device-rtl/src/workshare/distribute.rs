@@ -68,6 +68,9 @@ pub fn share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
             (share, teams, share.lower)
         }
         Some(chunk) => {
+            // The same number, from one register instead of three.
+            let size = T::from(Hardware::block_size());
+            let chunk = select_unpredictable(is_default(chunk), size, chunk);
             let teams = league.at_work(span / chunk);
             (
                 league.share(lower, upper, Some(chunk)),
