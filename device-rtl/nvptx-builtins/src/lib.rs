@@ -34,6 +34,8 @@ unsafe extern "C" {
     /// `activemask.b32`
     #[link_name = "llvm.nvvm.activemask"]
     pub safe fn activemask() -> u32;
+    #[link_name = "llvm.nvvm.nanosleep"]
+    pub safe fn nanosleep(nanoseconds: u32);
 
     /// `vote.sync.ballot.b32`. Every live lane in `mask` must make the call.
     #[link_name = "llvm.nvvm.vote.ballot.sync"]

@@ -93,6 +93,11 @@ pub trait Gpu {
     /// Lets other warps run for a moment, in a loop that waits for one of them.
     fn pause();
 
+    /// As `pause`, in a wait that may be long. It also gives way to the rest of the warp.
+    fn rest() {
+        Self::pause();
+    }
+
     /// As `pause`, for any other thread. A kernel that can reach this has no two in lockstep.
     fn pause_for_thread() {
         Self::pause();

@@ -123,6 +123,10 @@ impl Gpu for Nvptx {
 
     fn pause() {}
 
+    fn rest() {
+        ptx::nanosleep(100);
+    }
+
     #[inline(always)]
     fn fail(message: &'static CStr) -> ! {
         // SAFETY: the string ends in NUL.

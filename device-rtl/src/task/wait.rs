@@ -62,7 +62,7 @@ fn help(may_be_one: impl Fn() -> bool, take: impl Fn() -> Option<&'static Task>)
     }
     match found {
         Some(task) => life::run(task),
-        None => Hardware::pause(),
+        None => Hardware::rest(),
     }
 }
 
@@ -145,7 +145,10 @@ fn settle(task: &'static Task) {
 
 pub fn on_event(event: Event) -> bool {
     match (event, Task::current()) {
-        (Event::Idle(_), _) if is_spared() => return true,
+        (Event::Idle(_), _) if is_spared() => {
+            Hardware::rest();
+            return true;
+        }
         (Event::Idle(phase), _) => {
             // Tasks of the next phase may need what a thread does after this barrier.
             help(
