@@ -104,7 +104,7 @@ mod tests {
         fn a_loop_may_fill_its_type(short in 0..9u32, teams in 1 << 20..1u32 << 31, id: u32, thread in 0..1024u32) {
             let trips = u32::MAX - short;
             let team = Member { id: (id % teams) >> (id % 12), count: teams };
-            let mut got = Vec::new();
+            let mut got: Vec<u64> = Vec::new();
             twice([team, Member { id: thread, count: 1024 }], trips, [0, 0], |at| got.push(at.into()));
             let first = u64::from(team.id) * 1024 + u64::from(thread);
             let expected: Vec<u64> = (first..trips.into()).step_by(teams as usize * 1024).collect();
