@@ -78,7 +78,7 @@ forward! {
     omp_init_lock_(=lock: &mut u64) = omp_init_lock;
     omp_init_lock_with_hint_(=lock: &mut u64, *hint: u32) = omp_init_lock_with_hint;
     omp_destroy_lock_(=lock: &mut u64) = omp_destroy_lock;
-    omp_unset_lock_(=lock: Lock) = omp_unset_lock;
+    omp_unset_lock_(=lock: Lock<true>) = omp_unset_lock;
     omp_init_nest_lock_(=lock: &mut u64) = omp_init_nest_lock;
     omp_init_nest_lock_with_hint_(=lock: &mut u64, *hint: u32) = omp_init_nest_lock_with_hint;
     omp_destroy_nest_lock_(=lock: &mut u64) = omp_destroy_nest_lock;
@@ -89,12 +89,12 @@ forward! {
 }
 
 #[unsafe(export_name = "waiting:omp_set_lock_")]
-pub unsafe extern "C" fn omp_set_lock_(lock: Lock) {
+pub unsafe extern "C" fn omp_set_lock_(lock: Lock<true>) {
     unsafe { omp_set_lock(lock) }
 }
 
 #[unsafe(export_name = "waiting:omp_test_lock_")]
-pub unsafe extern "C" fn omp_test_lock_(lock: Lock) -> i32 {
+pub unsafe extern "C" fn omp_test_lock_(lock: Lock<true>) -> i32 {
     unsafe { omp_test_lock(lock) }
 }
 
