@@ -23,7 +23,14 @@ fn show(what: &str, finding: Result<String>) -> bool {
 pub fn doctor() -> Result<()> {
     let llvm = Llvm::installed();
     let gpus = llvm.as_ref().map(Device::gpus).ok();
+    let flang = llvm.as_ref().ok().map(|llvm| {
+        llvm.check(&[("bin/flang", "flang-22")])?;
+        Ok(llvm.path("bin/flang").display().to_string())
+    });
     let has_llvm = show("clang", llvm.and_then(|llvm| describe_llvm(&llvm)));
+    if let Some(flang) = flang {
+        show("flang", flang);
+    }
     let core = rust_src::installed().and_then(|found| found.context(rust_src::CURE));
     let has_core = show("rust-src", core.map(|path| path.display().to_string()));
     let has_cuda = show("CUDA", describe_cuda());
