@@ -47,6 +47,6 @@ void calls(struct Odd *odd, double _Complex *z, float _Complex *w) {
 #pragma omp error at(execution)
   omp_depend_t dependence;
 #pragma omp depobj(dependence) depend(in : odd)
-#pragma omp depobj(dependence) destroy(dependence)
+#pragma omp depobj(dependence) destroy
 }
 #pragma omp end declare target

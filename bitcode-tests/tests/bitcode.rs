@@ -148,38 +148,40 @@ fn compile(arch: Arch, source: &Path, flags: &[&str]) -> String {
         "-Wno-deprecated-declarations",
         "-Wno-pass-failed",
     ]);
-    clang.args(["-fopenmp", "-fopenmp-version=60", "--offload-device-only"]);
+    clang.args(["-fopenmp", "--offload-device-only"]);
     clang.arg(format!("--offload-arch={arch}")).args(flags);
     clang.args(["-o", "-"]).arg(source).read().unwrap()
 }
+
+const NEWEST: &str = "-fopenmp-version=60";
 
 /// Returns a module that declares every routine of `omp.h`.
 fn routines(arch: Arch) -> Module {
     let source = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
     let include = "#include <omp.h>\n";
     std::fs::write(&source, include).unwrap();
-    let header = compile(arch, source.path(), &["-E"]);
+    let header = compile(arch, source.path(), &["-E", NEWEST]);
     let routine = Regex::new(r"extern [^;({]*\b((?:omp|kmp)\w+)\s*\(").unwrap();
     let names = routine.captures_iter(&header).map(|c| c[1].to_owned());
     let list = names.collect::<Vec<_>>().join(", ");
     let text = format!("{include}void *all[] = {{{list}}};\n#pragma omp declare target(all)\n");
     std::fs::write(&source, text).unwrap();
-    let flags = ["-O0", "-S", "-emit-llvm"];
+    let flags = ["-O0", "-S", "-emit-llvm", NEWEST];
     Module::parse(arch.target, compile(arch, source.path(), &flags))
 }
 
 /// For each vendor, modules that use every construct, routine and library function.
 static USERS: LazyLock<[Vec<Module>; 2]> = LazyLock::new(|| {
-    let sources = [
-        ("constructs.c", "-O0"),
-        ("constructs.c", "-O2"),
-        ("library.c", "-O0"),
-        ("library.cpp", "-O0"),
+    let sources: [(&str, &[&str]); _] = [
+        ("constructs.c", &["-O0", NEWEST]),
+        ("constructs.c", &["-O2", NEWEST]),
+        ("library.c", &["-O0"]),
+        ("library.cpp", &["-O0"]),
     ];
     [Arch::SM_90, Arch::GFX90A].map(|arch| {
-        let modules = sources.into_iter().map(|(source, level)| {
+        let modules = sources.into_iter().map(|(source, flags)| {
             let source = root().join("bitcode-tests/abi").join(source);
-            let text = compile(arch, &source, &[level, "-S", "-emit-llvm"]);
+            let text = compile(arch, &source, &[&["-S", "-emit-llvm"], flags].concat());
             Module::parse(arch.target, text)
         });
         modules.chain([routines(arch)]).collect()

@@ -42,6 +42,13 @@ static void constructs(void) {
   count();
 }
 
+// clang miscompiles a reduction that is in the text of a region with `cancel parallel`.
+static void add_up(int *sum) {
+#pragma omp for reduction(+ : sum[0]) schedule(guided)
+  for (int i = 0; i < 100; i++)
+    sum[0] += i;
+}
+
 // The other threads meet barriers, a loop and a reduction, with or without the one that cancels.
 static void region(int canceller) {
   int sum = 0;
@@ -50,9 +57,7 @@ static void region(int canceller) {
     EQUAL(omp_get_num_threads(), THREADS);
 #pragma omp cancel parallel if (omp_get_thread_num() == canceller)
 #pragma omp barrier
-#pragma omp for reduction(+ : sum) schedule(guided)
-    for (int i = 0; i < 100; i++)
-      sum += i;
+    add_up(&sum);
 #pragma omp cancellation point parallel
     count();
   }

@@ -69,7 +69,7 @@ pub fn share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
         }
         Some(chunk) => {
             // The same number, from one register instead of three.
-            let size = T::from(Hardware::block_size());
+            let size = T::from(Hardware::block_size().max(1));
             let chunk = select_unpredictable(is_default(chunk), size, chunk);
             let teams = league.at_work(span / chunk);
             (
