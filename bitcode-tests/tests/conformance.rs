@@ -1,6 +1,8 @@
-//! Runs every self-checking program at each optimization level: on the simulator of each
-//! architecture, under several schedules, and on each GPU that the machine has. On the simulator
-//! only the benchmarks run at `-O3`, unless `LANEWORK_O3` is set.
+//! Runs every self-checking program on the simulator of each architecture, under several schedules,
+//! and on each GPU that the machine has.
+//!
+//! Optimized links are slow. So on the simulator a program is optimized for only one architecture,
+//! unless `LANEWORK_FULL` is set or tests are picked by name.
 
 use std::process::ExitCode;
 
@@ -8,7 +10,7 @@ use anyhow::Result;
 use bitcode_tests::{Built, KIT, expect_ok};
 use libtest_mimic::{Arguments, Trial};
 use xtask::suite::{Build, Program};
-use xtask::{Arch, Device, root};
+use xtask::{Arch, Device};
 
 fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<()> {
     let built = Built::new(program, device.arch(), build.flags)?;
@@ -21,9 +23,16 @@ fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<
     Ok(())
 }
 
+/// A program's name decides for which architecture it is built at `-O2`.
+fn is_usual(program: &Program, build: Build, arch: Arch) -> bool {
+    let turn = program.name.bytes().map(usize::from).sum::<usize>() % Arch::SIMULATED.len();
+    build != Build::O3 && (build != Build::O2 || Arch::SIMULATED[turn] == arch)
+}
+
 fn main() -> Result<ExitCode> {
     let seeds = std::env::var("LANEWORK_SEEDS").map_or(Ok(2), |seeds| seeds.parse())?;
-    let wants_o3 = std::env::var_os("LANEWORK_O3").is_some();
+    let arguments = Arguments::from_args();
+    let is_full = std::env::var_os("LANEWORK_FULL").is_some() || arguments.filter.is_some();
     let simulators = Arch::SIMULATED.map(|arch| Device::Simulator { arch, seed: None });
     let gpus = Device::gpus(&KIT.llvm).into_iter().map(Device::Gpu);
 
@@ -35,9 +44,8 @@ fn main() -> Result<ExitCode> {
             "simulator"
         };
         for program in Program::all()? {
-            let is_benchmark = program.sources[0].starts_with(root().join("bitcode-tests/benches"));
             for build in program.builds(device.arch()) {
-                if build == Build::O3 && !(wants_o3 || is_benchmark || place == "gpu") {
+                if !(is_full || place == "gpu" || is_usual(&program, build, device.arch())) {
                     continue;
                 }
                 let name = format!(
@@ -53,5 +61,5 @@ fn main() -> Result<ExitCode> {
             }
         }
     }
-    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+    Ok(libtest_mimic::run(&arguments, trials).exit_code())
 }

@@ -24,9 +24,9 @@ pub struct Options {
     /// How many of the simulator's schedules each program runs under
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     seeds: u32,
-    /// Run every conformance program at -O3 too, not only the benchmarks
+    /// Run every conformance program at -O2 and -O3 on every architecture, and not only at -O2 on one
     #[arg(long, conflicts_with = "folders")]
-    o3: bool,
+    full: bool,
     #[command(flatten)]
     programs: programs::Options,
 }
@@ -44,7 +44,7 @@ pub fn test(options: &Options) -> Result<()> {
     let mut test = cargo("test");
     test.args(["--workspace", "--no-fail-fast", "--"])
         .args(&options.only);
-    test.envs(options.o3.then_some(("LANEWORK_O3", "1")));
+    test.envs(options.full.then_some(("LANEWORK_FULL", "1")));
     let status = test
         .env("LANEWORK_SEEDS", options.seeds.to_string())
         .finish(LONG)?
