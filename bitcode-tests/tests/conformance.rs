@@ -1,8 +1,8 @@
-//! Runs every self-checking program on the simulator of each architecture, under several schedules,
-//! and on each GPU that the machine has.
+//! Runs every self-checking program on the simulator, under several schedules, and on each GPU that
+//! the machine has.
 //!
-//! Optimized links are slow. So on the simulator a program is optimized for only one architecture,
-//! unless `LANEWORK_FULL` is set or tests are picked by name.
+//! All levels on all architectures would take an hour. So the simulator runs one build of each
+//! program, unless `LANEWORK_FULL` is set or tests are picked by name.
 
 use std::process::ExitCode;
 
@@ -23,10 +23,25 @@ fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<
     Ok(())
 }
 
-/// A program's name decides for which architecture it is built at `-O2`.
+/// The programs whose other builds take half a minute or more.
+const SLOW: [(&str, Arch, Build); 6] = [
+    ("cancellation", Arch::GFX90A, Build::DEBUG),
+    ("heap_reuse", Arch::SM_90, Build::O2),
+    ("reduce_items", Arch::SM_90, Build::O2),
+    ("statistics", Arch::GFX90A, Build::O2),
+    ("team_sizes", Arch::SM_90, Build::DEBUG),
+    ("thread_data", Arch::SM_90, Build::DEBUG),
+];
+
+/// A program's name decides its architecture and level. Builds without LTO are always made.
 fn is_usual(program: &Program, build: Build, arch: Arch) -> bool {
-    let turn = program.name.bytes().map(usize::from).sum::<usize>() % Arch::SIMULATED.len();
-    build != Build::O3 && (build != Build::O2 || Arch::SIMULATED[turn] == arch)
+    let turn = program.name.bytes().map(usize::from).sum::<usize>();
+    let level = [Build::DEBUG, Build::O2][turn % 2];
+    let usual = match SLOW.into_iter().find(|slow| slow.0 == program.name) {
+        Some((_, arch, build)) => (arch, build),
+        None => (Arch::SIMULATED[turn % Arch::SIMULATED.len()], level),
+    };
+    (arch, build) == usual || [Build::NO_LTO, Build::DEBUG_NO_LTO].contains(&build)
 }
 
 fn main() -> Result<ExitCode> {

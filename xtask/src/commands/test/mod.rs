@@ -24,7 +24,7 @@ pub struct Options {
     /// How many of the simulator's schedules each program runs under
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     seeds: u32,
-    /// Run every conformance program at -O2 and -O3 on every architecture, and not only at -O2 on one
+    /// Run every conformance program at every level on every architecture, and not only in one build
     #[arg(long, conflicts_with = "folders")]
     full: bool,
     #[command(flatten)]
