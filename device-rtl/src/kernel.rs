@@ -38,7 +38,9 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
     // SAFETY: nothing reads the state before the barrier below or, for workers, before the one
     // that starts their first region.
     unsafe {
-        // One branch: the optimizer would copy the code between several.
+        // This must be the only test for thread 0. The optimizer would copy the code between
+        // several. And if one's true side is empty, OpenMPOpt takes all that follows it for code
+        // of that thread alone.
         if is_initial {
             launch::init(configuration, launch);
             sync::init();
@@ -50,9 +52,9 @@ pub unsafe fn start(configuration: &Configuration, launch: *mut LaunchEnvironmen
         }
         let most_threads = configuration.most_threads();
         dispatch::init();
-        memory::init(is_initial, most_threads);
+        memory::init(most_threads);
         settings::set_entry(Settings::DEFAULT, most_threads);
-        threadprivate::init(is_initial, most_threads);
+        threadprivate::init(most_threads);
         counted::init(most_threads);
         task::init(configuration);
         let may_nest = configuration.may_nest();

@@ -49,11 +49,11 @@ pub unsafe fn zeroed(block: *mut c_void, bytes: usize) -> *mut c_void {
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start, and a barrier follows.
 #[inline(always)]
-pub unsafe fn init(is_initial: bool, most_threads: u32) {
+pub unsafe fn init(most_threads: u32) {
     // SAFETY: the caller's promise.
     unsafe {
         default_allocator::init(most_threads);
-        shared_stack::init(is_initial);
+        shared_stack::init();
     }
 }
 
@@ -64,6 +64,7 @@ pub unsafe fn init_block() {
     unsafe {
         started::sign();
         pool::init();
+        shared_stack::init_block();
         default_allocator::init_block();
     }
 }

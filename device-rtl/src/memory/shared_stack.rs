@@ -16,25 +16,28 @@ shared! {
     static STACK_TOPS: [u8; OWNERS];
 }
 
-fn slice(is_initial: bool) -> Option<Slice> {
-    if is_initial {
+fn own_slice() -> Option<Slice> {
+    if Hardware::thread() == launch::mode().initial_thread() {
         Some(Slice::INITIAL)
     } else {
         Slice::of(Hardware::thread(), Hardware::block_size())
     }
 }
 
-fn own_slice() -> Option<Slice> {
-    slice(Hardware::thread() == launch::mode().initial_thread())
-}
-
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start.
-pub unsafe fn init(is_initial: bool) {
-    if let Some(slice) = slice(is_initial) {
+pub unsafe fn init() {
+    if let Some(slice) = Slice::of(Hardware::thread(), Hardware::block_size()) {
         // SAFETY: only its owner touches a top.
         unsafe { STACK_TOPS.at(slice.owner).set(0) }
     }
+}
+
+/// # Safety
+/// The initial thread calls this at the kernel's start.
+pub unsafe fn init_block() {
+    // SAFETY: only its owner touches a top.
+    unsafe { STACK_TOPS.at(Slice::INITIAL.owner).set(0) }
 }
 
 /// Returns a block aligned to 16 bytes.

@@ -20,21 +20,26 @@ per_thread! {
     fn copies_of() -> *mut Header = COPIES, MORE_COPIES;
 }
 
-/// The main thread of a generic kernel is thread 0 of its teams, so it shares that worker's list.
+/// The main thread of a generic kernel is thread 0 of its teams, so that worker shares its list.
+#[inline(always)]
+fn list_of(thread: u32) -> Entry<*mut Header> {
+    let owner = match launch::mode().initial_thread() {
+        0 => thread,
+        // Not a test for thread 0: see `kernel::start`.
+        main => (thread + main - 1) % main + 1,
+    };
+    copies_of(owner, launch::most_threads())
+}
+
 fn own_copies() -> Entry<*mut Header> {
-    let thread = Hardware::thread();
-    let is_initial = thread == launch::mode().initial_thread();
-    copies_of(if is_initial { 0 } else { thread }, launch::most_threads())
+    list_of(Hardware::thread())
 }
 
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start.
-pub unsafe fn init(is_initial: bool, most_threads: u32) {
-    let thread = Hardware::thread();
-    if is_initial || thread != 0 {
-        // SAFETY: no other thread has this entry.
-        unsafe { copies_of(if is_initial { 0 } else { thread }, most_threads).set(null_mut()) }
-    }
+pub unsafe fn init(most_threads: u32) {
+    // SAFETY: no other thread has this entry yet.
+    unsafe { copies_of(Hardware::thread(), most_threads).set(null_mut()) }
 }
 
 /// Returns the caller's copy of a variable, which starts with the original's bytes.
@@ -77,7 +82,7 @@ pub unsafe fn free_all() {
     for thread in threads {
         // SAFETY: the list's owner is the caller, or has ended.
         unsafe {
-            let mut copy = copies_of(thread, launch::most_threads()).get();
+            let mut copy = list_of(thread).get();
             while !copy.is_null() {
                 let Header { next, bytes, .. } = *copy;
                 heap::free(copy.cast(), size_of::<Header>() + bytes);

@@ -24,7 +24,7 @@ pub struct Options {
     /// How many of the simulator's schedules each program runs under
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
     seeds: u32,
-    /// Run every conformance program at every level on every architecture, and not only in one build
+    /// Run every conformance program at every level on every architecture, and the other slow tests
     #[arg(long, conflicts_with = "folders")]
     full: bool,
     #[command(flatten)]
@@ -44,7 +44,10 @@ pub fn test(options: &Options) -> Result<()> {
     let mut test = cargo("test");
     test.args(["--workspace", "--no-fail-fast", "--"])
         .args(&options.only);
-    test.envs(options.full.then_some(("LANEWORK_FULL", "1")));
+    if options.full {
+        test.env("LANEWORK_FULL", "1");
+        test.args(["--include-ignored", "--skip", "each_mutation"]);
+    }
     let status = test
         .env("LANEWORK_SEEDS", options.seeds.to_string())
         .finish(LONG)?
