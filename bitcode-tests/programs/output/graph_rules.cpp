@@ -26,8 +26,12 @@ static void graph(int id, char rule) {
         y++;
     }
     if (rule == 's') {
-#pragma omp task shared(id)
-      y = id;
+      int local = 0;
+#pragma omp allocate(local) allocator(omp_thread_mem_alloc)
+      int *place = &local;
+#pragma omp task
+      *place = 1;
+#pragma omp taskwait
     }
   }
 }

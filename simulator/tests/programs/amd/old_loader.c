@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
     kernel--;
   uint64_t object, executable, symbol;
   uint32_t bytes;
-  enum { GPU = 2, ARGUMENT_BYTES = 11 };
+  enum { GPU = 0x100, ARGUMENT_BYTES = 11 };
   call("hsa_init", 0, 0, 0, 0);
   call("hsa_code_object_deserialize", (uint64_t)image, size, 0, (uint64_t)&object);
   call("hsa_executable_create_alt", 0, 0, 0, (uint64_t)&executable);
