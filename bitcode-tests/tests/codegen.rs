@@ -39,6 +39,7 @@ fn nothing_of_the_runtime_is_left_in_triad() {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn deeply_nested_regions_are_inlined() {
     for arch in [Arch::SM_90, Arch::GFX90A] {
         let ir = linked_ir("nested_levels", arch);
@@ -51,7 +52,7 @@ fn deeply_nested_regions_are_inlined() {
 
 /// The conformance programs count on this to reach all four ways of running a region.
 #[test]
-#[ignore = "its links take minutes"]
+#[ignore = "slow: `--full` runs it"]
 fn openmp_opt_converts_kernels_and_builds_its_own_worker_loops() {
     for arch in [Arch::SM_90, Arch::GFX90A] {
         let ir = linked_ir("team_sizes", arch);
@@ -68,6 +69,7 @@ fn openmp_opt_converts_kernels_and_builds_its_own_worker_loops() {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn the_oldest_and_newest_gpus_link() {
     let program = Program::named("nested_levels").unwrap();
     for name in ["sm_75", "sm_120", "gfx900", "gfx942", "gfx1030", "gfx1201"] {

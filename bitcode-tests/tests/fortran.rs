@@ -12,6 +12,7 @@ fn build(file: &str, arch: Arch, flags: &[&str]) -> anyhow::Result<Built> {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn print_writes_what_the_host_does_and_stop_says_why() {
     for arch in Arch::SIMULATED {
         for flags in [Build::DEBUG.flags, Build::O2.flags] {
@@ -64,6 +65,7 @@ fn loops_are_whole_with_a_thread_for_each_iteration_and_without_lto() {
 
 /// Keeps the list in `docs/fortran.md` true.
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn each_fault_of_flang_is_real_and_has_a_way_round() {
     for entry in std::fs::read_dir(root().join("bitcode-tests/flang-faults")).unwrap() {
         let program = Program::at(&entry.unwrap().path()).unwrap();

@@ -41,6 +41,7 @@ fn linked_ir(name: &str, arch: Arch) -> String {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn messages_reach_the_user() {
     for (arch, flags) in builds() {
         let built = build("output/messages.cpp", arch, flags);

@@ -63,6 +63,7 @@ fn a_broken_rule_or_limit_stops_the_program_with_its_cause() {
 
 /// clang misplaces these lists on the stack of gfx90a, so this is no conformance program.
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn depobj_and_iterators_order_tasks() {
     let lists = program("bitcode-tests/programs/output/task_lists.c");
     for arch in [Arch::SM_90, Arch::GFX1100] {

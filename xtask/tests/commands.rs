@@ -286,6 +286,7 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn a_bundle_times_a_kernel_on_both_grids_and_checks_its_result() {
     let (folder, kit) = (scratch(), Kit::complete().unwrap());
     let bundle = folder.path().join("bundle");

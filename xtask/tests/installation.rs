@@ -104,6 +104,7 @@ fn an_archive_has_a_checksum_and_builds_one_program_for_several_gpus() -> Result
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn a_second_build_gives_the_same_bitcode() -> Result<()> {
     let (kit, folder) = prepare()?;
     for target in Target::ALL {
@@ -118,6 +119,7 @@ fn a_second_build_gives_the_same_bitcode() -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn cmake_builds_a_static_library_and_ctest_runs_the_simulator() -> Result<()> {
     let (kit, folder) = prepare()?;
     let cmake = tools::program("cmake", &["cmake"])?;
@@ -155,6 +157,7 @@ fn cmake_builds_a_static_library_and_ctest_runs_the_simulator() -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn each_mpi_rank_takes_its_own_device() -> Result<()> {
     let (kit, folder) = prepare()?;
     let mut mpicc = Command::new(tools::program("mpicc.mpich", &["mpich", "libmpich-dev"])?);

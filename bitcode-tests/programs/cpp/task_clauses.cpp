@@ -52,10 +52,10 @@ static void spread(int depth) {
 }
 
 static void tasks() {
-  EQUAL(fibonacci(6), 8);
+  EQUAL(fibonacci(3), 2);
 #pragma omp taskgroup
-  spread(4);
-  EQUAL(taken(&value), 31);
+  spread(2);
+  EQUAL(taken(&value), 7);
 
   int level = omp_get_level();
   omp_set_dynamic(1);

@@ -85,6 +85,7 @@ fn fences_are_recovered_from_waits_and_invalidations() -> Result<()> {
 }
 
 #[test]
+#[ignore = "slow: `--full` runs it"]
 fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
     let scan_by_dpp = [
         "-Xoffload-linker",

@@ -116,9 +116,8 @@ fn main() -> Result<()> {
                     .cloned()
                 {
                     let (program, file) = (program.clone(), file.clone());
-                    trials.push(Trial::test(
-                        format!("{name}::{}::{arch}{level}", case.name),
-                        move || {
+                    let trial =
+                        Trial::test(format!("{name}::{}::{arch}{level}", case.name), move || {
                             let built = program
                                 .get_or_init(|| Simulated::build(&[&file], arch, &[level, "-g"]));
                             let built = built.as_ref().map_err(|error| anyhow!("{error:#}"));
@@ -126,8 +125,9 @@ fn main() -> Result<()> {
                                 check(built, &case, &format!("--seed={seed}"), is_nvidia)
                             });
                             result.map_err(|error| format!("{error:#}").into())
-                        },
-                    ));
+                        });
+                    // These are slow, and `--full` runs them.
+                    trials.push(trial.with_ignored_flag(!is_nvidia && level == "-O0"));
                 }
             }
         }

@@ -36,6 +36,10 @@ fn update() -> Result<()> {
 
 /// Installs `packages` on the system.
 pub fn install(packages: &[&str]) -> Result<()> {
+    // apt-get fails if another is at work, as in tests that run side by side.
+    fs::create_dir_all(crate::target_dir())?;
+    let lock = fs::File::create(crate::target_dir().join("apt.lock"))?;
+    lock.lock()?;
     let mut install = privileged()?;
     say!(
         "installing {} with {}apt-get",

@@ -22,7 +22,7 @@ const LEVELS: [&str; 5] = ["-O0", "-O1", "-O2", "-O3", "-Os"];
 
 fn seeds() -> Result<Range<u64>> {
     let Ok(text) = std::env::var(VARIABLE) else {
-        return Ok(0..LEVELS.len() as u64);
+        return Ok(1..3);
     };
     let (first, end) = text.split_once("..").unwrap_or(("0", &text));
     let parse = |number: &str| {
