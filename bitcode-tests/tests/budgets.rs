@@ -29,7 +29,7 @@ const BUDGETED: [Measure; 8] = [
 const COMPANY: [&str; 4] = ["triad", "dot", "statistics", "row_sums"];
 
 /// The bytes of shared memory that a kernel may gain in company. OpenMPOpt folds the runtime's
-/// state for a whole file, so it keeps the kernel's mode once the file has kernels of two modes.
+/// state for a whole file, so it keeps the block's level once the file has kernels of two modes.
 const GAINS: &[(&str, u64)] = &[("row_sums", 16), ("fork_join", 16)];
 
 /// The one kernel that misses the target for registers in company, and how many it then takes.
