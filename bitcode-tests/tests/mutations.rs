@@ -68,8 +68,8 @@ const MUTATIONS: [Mutation; 6] = [
         what: "the last team does not acquire the records",
         file: "reduce/league.rs",
         edit: [
-            "if is_last {\n            atomic::device::acquire();",
-            "if is_last {",
+            "if left == 1 {\n            atomic::device::acquire();",
+            "if left == 1 {",
         ],
         program: "reduce_many_teams",
         outcomes: [RACE; 3],

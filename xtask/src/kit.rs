@@ -40,6 +40,7 @@ const SIMULATOR: &[(&str, &str, &str)] = &[
 const TEXTS: &[(&str, &str)] = &[
     ("clang.cfg", include_str!("../assets/clang.cfg")),
     ("checked.cfg", include_str!("../assets/checked.cfg")),
+    ("lib/amdgcn.map", include_str!("../assets/amdgcn.map")),
     (
         "include/checked/omp.h",
         include_str!("../../device-rtl/include/checked_omp.h"),

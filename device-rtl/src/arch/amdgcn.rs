@@ -86,6 +86,7 @@ pub struct Amdgcn;
 impl Gpu for Amdgcn {
     const DRIVER_HEAP: Option<DriverHeap> = None;
     const LOCKSTEP: bool = true;
+    const HAS_RELEASING_STORE: bool = false;
 
     /// The back end asks for the dispatch id only in kernels that can reach a use of it, and
     /// `pause_for_thread` has the only one. Unoptimized kernels all ask for it.
@@ -179,6 +180,11 @@ impl Gpu for Amdgcn {
         const OWN_LANE: u32 = 0xe4;
         // SAFETY: each lane reads itself.
         unsafe { gcn::update_dpp::<OWN_LANE, 0xf, 0xf, true>(0, word) }
+    }
+
+    #[inline(always)]
+    fn uniform(word: u32) -> u32 {
+        gcn::readfirstlane_u32(word)
     }
 
     fn pause() {

@@ -13,6 +13,8 @@ macro_rules! scope {
         pub mod $name {
             use core::intrinsics::{self, AtomicOrdering::*};
 
+            use super::{Gpu, Hardware};
+
             scope! { @in $section
                 fn load<T: Copy>(at: *const T) -> T { intrinsics::atomic_load::<T, { Relaxed }>(at) }
                 fn add<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xadd::<T, T, { Relaxed }>(at, n) }
@@ -20,6 +22,15 @@ macro_rules! scope {
                 fn swap<T: Copy>(at: *mut T, new: T) -> T { intrinsics::atomic_xchg::<T, { Relaxed }>(at, new) }
                 fn swap_if<T: Copy>(at: *mut T, old: T, new: T) -> T { intrinsics::atomic_cxchg::<T, { Relaxed }, { Relaxed }>(at, old, new).0 }
                 fn store<T: Copy>(at: *mut T, new: T) -> T { intrinsics::atomic_store::<T, { Relaxed }>(at, new); new }
+                fn release_and_store<T: Copy>(at: *mut T, new: T) -> T {
+                    if Hardware::HAS_RELEASING_STORE {
+                        intrinsics::atomic_store::<T, { Release }>(at, new);
+                        return new;
+                    }
+                    release();
+                    swap(at, new);
+                    new
+                }
                 fn and<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_and::<T, T, { Relaxed }>(at, n) }
                 fn or<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_or::<T, T, { Relaxed }>(at, n) }
                 fn xor<T: Copy>(at: *mut T, n: T) -> T { intrinsics::atomic_xor::<T, T, { Relaxed }>(at, n) }
@@ -28,7 +39,7 @@ macro_rules! scope {
         }
     };
     (@in $section:literal $(fn $name:ident<T: Copy>($($parameter:ident: $type:ty),*) -> T $body:block)*) => {$(
-        /// Returns the value that was there; but `store` returns the new one.
+        /// Returns the value that was there; but a store returns the new one.
         ///
         /// # Safety
         /// `at` points to an integer that only threads in this scope use, and only atomically.
@@ -43,7 +54,6 @@ macro_rules! scope {
         #[inline(never)]
         #[unsafe(link_section = $section)]
         pub fn $name() {
-            use super::{Gpu, Hardware};
             let releases = !matches!($ordering, Acquire);
             match ($is_wide, releases) {
                 (true, true) => Hardware::keep_fence(),

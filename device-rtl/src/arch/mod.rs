@@ -52,6 +52,9 @@ pub trait Gpu: Console {
     /// True if a lane that waits keeps the other lanes of its warp from running.
     const LOCKSTEP: bool;
 
+    /// True if one instruction can store with a release, and then needs no `complete_fence`.
+    const HAS_RELEASING_STORE: bool;
+
     /// Returns true if only lane 0 of each warp is a thread in this kernel, and the others leave at
     /// its start. That is how threads in lockstep can wait for each other, as they do for locks.
     fn has_one_thread_a_warp() -> bool {
@@ -105,6 +108,12 @@ pub trait Gpu: Console {
     /// from a block that two paths lead to, and then loses its value on one of them.
     #[inline(always)]
     fn keep_here(word: u32) -> u32 {
+        word
+    }
+
+    /// Returns `word`, which is the same in all active lanes, and tells the compiler that it is.
+    #[inline(always)]
+    fn uniform(word: u32) -> u32 {
         word
     }
 

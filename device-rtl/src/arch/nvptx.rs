@@ -42,6 +42,7 @@ impl Gpu for Nvptx {
         free: ptx::free,
     });
     const LOCKSTEP: bool = false;
+    const HAS_RELEASING_STORE: bool = true;
 
     fn thread() -> u32 {
         // SAFETY: reads a register.

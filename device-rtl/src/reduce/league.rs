@@ -5,7 +5,7 @@
 
 use super::team::first_threads;
 use crate::abi::{ReduceList, TeamRecords};
-use crate::arch::{Gpu, Hardware, atomic, shared};
+use crate::arch::{self, Gpu, Hardware, atomic, shared};
 use crate::logic::chunk::Member;
 use crate::state::launch::{self, Mode};
 use crate::state::team;
@@ -13,8 +13,9 @@ use crate::sync::team_barrier;
 use crate::workshare::distribute;
 
 shared! {
-    /// Its value is made inside the initial thread's branch, where no other can reuse it.
-    static IS_LAST_TEAM: bool;
+    /// What `contribute` returned. Its value is made inside the initial thread's branch, where no
+    /// other can reuse it.
+    static TEAMS_LEFT: u8;
 }
 
 /// Folds the initial threads' lists. Returns true where the result is to be written back.
@@ -29,8 +30,10 @@ pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
     let (mode, thread) = (launch::mode(), Hardware::thread());
     let is_initial = thread == mode.initial_thread();
     let writes_back = is_initial || mode == Mode::Converted;
+    // With an index that is worked out anew, no register holds the address across the user's loop.
+    let at_work = distribute::teams_at_work(Hardware::uniform(arch::warp()));
+    let teams = Hardware::uniform(at_work.unwrap_or_else(Hardware::blocks));
     // A team without iterations has nothing to add.
-    let teams = distribute::teams_at_work().unwrap_or_else(Hardware::blocks);
     if Hardware::block() >= teams {
         return false;
     }
@@ -43,8 +46,9 @@ pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
     unsafe {
         let mut is_last = false;
         if is_initial {
-            is_last = contribute(list, records, teams);
-            IS_LAST_TEAM.set(is_last);
+            let left = contribute(list, records, teams);
+            TEAMS_LEFT.set(left);
+            is_last = left == 1;
         }
         if !tell_block(mode, is_last) {
             return false;
@@ -82,12 +86,12 @@ pub unsafe fn reduce_in_region(list: ReduceList, records: TeamRecords) -> bool {
     // SAFETY: as in `reduce`.
     unsafe {
         if id == 0 {
-            IS_LAST_TEAM.set(contribute(list, records, teams));
+            TEAMS_LEFT.set(contribute(list, records, teams));
         }
         if team::binds() {
             team_barrier();
         }
-        if !IS_LAST_TEAM.get() {
+        if TEAMS_LEFT.get() != 1 {
             return false;
         }
         let used = teams.min(records.count);
@@ -119,16 +123,17 @@ unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
         } else {
             Hardware::sync_block_aligned()
         }
-        IS_LAST_TEAM.get()
+        TEAMS_LEFT.get() == 1
     }
 }
 
-/// Puts the team's result in its record. Returns true in the team that is done last.
+/// Puts the team's result in its record. Returns how many teams were still to do so, up to 255.
+/// That is 1 in the team that is done last.
 ///
 /// # Safety
 /// One thread of each of the first `teams` makes the call.
 #[inline(always)]
-unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool {
+unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> u8 {
     let team = Hardware::block();
     let record = team % records.count.max(1);
     // SAFETY: the kernel has a teams reduction, so the launch has an environment. Teams that
@@ -146,11 +151,11 @@ unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool
             (records.add_to)(records.buffer, record, list.items);
         }
         atomic::device::release();
-        let is_last = atomic::device::add(teams_done, 1) == teams - 1;
-        if is_last {
+        let left = teams - atomic::device::add(teams_done, 1);
+        if left == 1 {
             atomic::device::acquire();
         }
-        is_last
+        left.min(255) as u8
     }
 }
 

@@ -34,7 +34,7 @@ pub unsafe fn first_threads(list: ReduceList, holders: u32) {
         } else {
             warp::contiguous(thread, holders, |delta| list.absorb(delta));
         }
-        if warps == 1 {
+        if warps <= 1 {
             return;
         }
         list.move_across_warps();

@@ -89,8 +89,7 @@ impl<const MAY_BE_LOCAL: bool> Lock<MAY_BE_LOCAL> {
                 return self.0.write(0);
             }
             // Pairs with the acquire after `claim`.
-            atomic::device::release();
-            atomic::device::swap(self.0, 0);
+            atomic::device::release_and_store(self.0, 0);
         }
     }
 }

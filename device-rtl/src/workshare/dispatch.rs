@@ -132,7 +132,7 @@ unsafe fn await_slot() {
 pub struct Cursor {
     /// The loop's bounds before the first call, and the caller's chunk after each.
     pub chunk: (u64, u64),
-    /// Counts the thread's chunks. That matters where they are dealt or ordered.
+    /// Counts the thread's chunks. It need do so only where they are dealt or ordered.
     pub round: u64,
     /// 1 once the thread has been given the last iteration, else 0.
     pub has_last: u32,
@@ -163,16 +163,19 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
         return true;
     }
     let counter = slot(current_loop());
+    let round = cursor.round;
     let number = if plan.is_drawn() {
+        // In lockstep, counting on both paths is cheaper than merging two counts.
+        cursor.round += u64::from(is_ordered || Hardware::LOCKSTEP);
         // SAFETY: the warp holds the slot.
         with_width!(W => unsafe { draw::<W>(&raw mut (*counter).chunks_drawn) }).into()
     } else {
-        cursor.round * u64::from(threads) + u64::from(Hardware::thread())
+        cursor.round += 1;
+        round * u64::from(threads) + u64::from(Hardware::thread())
     };
-    cursor.round += 1;
     let (mut first, size) = plan.chunk(number, threads);
     if first + (size - 1) >= span {
-        if kind != Kind::Blocks && distribute::teams_at_work().is_some() {
+        if kind != Kind::Blocks && distribute::teams_at_work(warp).is_some() {
             let is_owed = cursor.has_last == 0
                 && distribute::owns_last(congruent(span, Hardware::block_size()));
             first = if is_owed {

@@ -22,13 +22,13 @@ pub unsafe fn init() {
 }
 
 /// In a combined construct, returns how many teams take part. They are the first ones, and
-/// the others learn only that they are not among them.
-pub fn teams_at_work() -> Option<u32> {
+/// the others learn only that they are not among them. `warp` is the caller's.
+pub fn teams_at_work(warp: u32) -> Option<u32> {
     if launch::mode() != Mode::Spmd {
         return None;
     }
     // SAFETY: after `init`, the lanes write only one value, each before it reads.
-    let teams = unsafe { TEAMS_AT_WORK.at(arch::warp()).get() };
+    let teams = unsafe { TEAMS_AT_WORK.at(warp).get() };
     (teams != 0).then_some(teams)
 }
 

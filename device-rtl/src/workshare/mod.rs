@@ -6,6 +6,7 @@ pub mod distribute;
 pub mod doacross;
 pub mod ordered;
 
+use crate::arch;
 use crate::logic::chunk::{Count, Share};
 use crate::state::{launch, team};
 
@@ -16,7 +17,8 @@ pub fn static_share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> 
         return Share::whole(lower, upper);
     }
     let mut member = team::member();
-    if chunk.is_none() && launch::reduces_across_teams() && distribute::teams_at_work().is_some() {
+    let is_combined = || distribute::teams_at_work(arch::warp()).is_some();
+    if chunk.is_none() && launch::reduces_across_teams() && is_combined() {
         // The team's chunk may be longer than one round: see `distribute::owns_last`.
         member = member.rotated(upper - lower);
     }
