@@ -63,6 +63,19 @@ fn loops_are_whole_with_a_thread_for_each_iteration_and_without_lto() {
     }
 }
 
+#[test]
+fn a_critical_construct_excludes_its_namesakes_in_c() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let flags = ["-c", "-Wno-unused-command-line-argument"];
+        let in_c = build("programs/output/mixed_critical.c", arch, &flags).unwrap();
+        let object = in_c.path().with_extension("o");
+        std::fs::rename(in_c.path(), &object).unwrap();
+        let flags = [object.to_str().unwrap()];
+        let built = build("programs/output/mixed_critical.F90", arch, &flags).unwrap();
+        expect_ok(&mut built.simulate(&[])).unwrap();
+    }
+}
+
 /// Keeps the list in `docs/support.md` true.
 #[test]
 #[ignore = "slow: `--full` runs it"]

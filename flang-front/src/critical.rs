@@ -11,7 +11,8 @@ patterns! {
     LOCK = r"@\.(gomp_critical_user_[\w$]*)\.var";
 }
 
-/// PTX has no dots in its names. Returns `text` with the locks named as clang does it there.
+/// Returns `text` with the locks named as clang does it, so that both languages take the same.
+/// PTX also has no dots in its names.
 pub fn rename_locks(text: &str) -> String {
     LOCK.replace_all(text, "@_${1}$$var").into_owned()
 }

@@ -29,10 +29,10 @@ fn mend(text: &str, vendor: Vendor) -> Result<String> {
     loops::mark_reductions_in_regions(&mut module);
     loops::reveal_nesting(&mut module);
     module.make_convergent();
-    match vendor {
-        Vendor::Nvidia => Ok(critical::rename_locks(&module.to_string())),
-        Vendor::Amd => critical::take_lanes_in_turn(&mut module).map(|()| module.to_string()),
+    if vendor == Vendor::Amd {
+        critical::take_lanes_in_turn(&mut module)?;
     }
+    Ok(critical::rename_locks(&module.to_string()))
 }
 
 fn run() -> Result<ExitCode> {
