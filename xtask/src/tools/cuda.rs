@@ -68,6 +68,8 @@ impl Cuda {
     pub fn lay_out(&self, tree: &Path, newest: u32) -> Result<()> {
         files::link(&self.ptxas, &tree.join("libexec/ptxas"))?;
         files::write_script(&tree.join("bin/ptxas"), include_str!("../../assets/ptxas"))?;
+        let link = include_str!("../../assets/nvlink-wrapper");
+        files::write_script(&tree.join("bin/clang-nvlink-wrapper"), link)?;
         files::link(&self.nvlink, &tree.join("bin/nvlink"))?;
         files::link(
             &self.libdevice,
