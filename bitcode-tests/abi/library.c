@@ -29,7 +29,7 @@ void *functions[] = {
     lanework_warp_size, lanework_lane, lanework_lanes_below, lanework_lanes_above,
     lanework_active_lanes, lanework_sync_lanes, lanework_ballot, lanework_shuffle_32,
     lanework_shuffle_64, lanework_shuffle_down_32, lanework_shuffle_down_64, lanework_reduce_32,
-    lanework_reduce_64,
+    lanework_reduce_64, lanework_yield,
 #ifdef __AMDGPU__
     printf, vprintf, realloc,
 #endif

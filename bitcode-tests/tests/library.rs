@@ -77,7 +77,8 @@ fn check_stops(arch: Arch, flags: &[&str]) {
     for construct in ["critical", "ordered", "workers", "tasks"] {
         for thread in ["0", "3", "63"] {
             let errors = expect_failure(built.simulate(&[]).args([construct, thread])).unwrap();
-            let is_named = ["abort", "Assertion"].iter().any(|it| errors.contains(it));
+            let is_named = flags.contains(&"-DTRAP")
+                || ["abort", "Assertion"].iter().any(|it| errors.contains(it));
             let has_stopped = errors.contains("lanework-sim: trap");
             assert!(
                 is_named && has_stopped,
@@ -90,12 +91,27 @@ fn check_stops(arch: Arch, flags: &[&str]) {
 #[test]
 fn a_thread_can_stop_while_others_wait_for_it() {
     check_stops(Arch::GFX90A, Build::O2.flags);
+    check_stops(Arch::GFX1100, &["-DTRAP"]);
 }
 
 #[test]
 #[ignore = "slow: `--full` runs it"]
 fn a_thread_can_stop_while_others_wait_for_it_in_every_build() {
-    builds().for_each(|(arch, flags)| check_stops(arch, flags));
+    for (arch, flags) in builds() {
+        check_stops(arch, flags);
+        check_stops(arch, &[flags, &["-DTRAP"]].concat());
+    }
+}
+
+#[test]
+fn a_link_flag_lets_threads_spin_on_each_other_in_lockstep() {
+    let run = |flags: &[&str]| {
+        let flags = [&["-DNO_YIELD"], flags].concat();
+        let built = Built::named("spinning", Arch::GFX90A, &flags).unwrap();
+        expect_ok(&mut built.simulate(&[]))
+    };
+    assert!(run(&[]).unwrap_err().to_string().contains("deadlock"));
+    run(&["-Xoffload-linker-amdgcn-amd-amdhsa", "-ulanework_safesync"]).unwrap();
 }
 
 #[test]

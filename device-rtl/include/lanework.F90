@@ -42,6 +42,11 @@ module lanework
       integer(8), value :: lanes
     end subroutine
 
+    ! Goes in a loop that spins until another thread of the team writes. On AMD, whose lanes cannot
+    ! wait for each other, a kernel that can reach it has one thread in each warp.
+    subroutine lanework_yield() bind(c)
+    end subroutine
+
     ! Those of `lanes` whose vote is true.
     integer(8) function lanework_ballot(lanes, vote) bind(c)
       integer(8), value :: lanes

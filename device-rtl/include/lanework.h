@@ -39,6 +39,10 @@ LANEWORK_LINKED(uint64_t lanework_active_lanes(void), return 1)
 // Waits for `lanes`, and orders memory among them.
 LANEWORK_LINKED(void lanework_sync_lanes(uint64_t lanes), )
 
+// Goes in a loop that spins until another thread of the team writes. On AMD, whose lanes cannot
+// wait for each other, a kernel that can reach it has one thread in each warp.
+LANEWORK_LINKED(void lanework_yield(void), )
+
 // Those of `lanes` whose vote is not 0.
 LANEWORK_LINKED(uint64_t lanework_ballot(uint64_t lanes, int vote), return vote != 0)
 

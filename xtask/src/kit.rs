@@ -46,6 +46,10 @@ const TEXTS: &[(&str, &str)] = &[
         include_str!("../../device-rtl/include/checked_omp.h"),
     ),
     (
+        "include/__clang_openmp_device_functions.h",
+        include_str!("../../device-rtl/include/device_prelude.h"),
+    ),
+    (
         "include/lanework.h",
         include_str!("../../device-rtl/include/lanework.h"),
     ),

@@ -1,8 +1,15 @@
 // One thread stops the kernel while others wait for it, in the construct that the argument names.
+// With TRAP it does so without the C library.
 #include <assert.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef TRAP
+#undef assert
+#define assert(condition) ((condition) ? (void)0 : __builtin_trap())
+#define abort() __builtin_trap()
+#endif
 
 int main(int argc, char **argv) {
   int count = 0, who = atoi(argv[2]);

@@ -92,7 +92,8 @@ impl Gpu for Amdgcn {
     /// `pause_for_thread` has the only one. Unoptimized kernels all ask for it.
     fn has_one_thread_a_warp() -> bool {
         const ENABLE_SGPR_DISPATCH_ID: u16 = 1 << 4;
-        uses::waiting() && gcn::kernel_code_properties() & ENABLE_SGPR_DISPATCH_ID != 0
+        uses::safesync()
+            || uses::waiting() && gcn::kernel_code_properties() & ENABLE_SGPR_DISPATCH_ID != 0
     }
 
     fn thread() -> u32 {
@@ -194,11 +195,20 @@ impl Gpu for Amdgcn {
     fn pause_for_thread() {
         // Only a bare kernel has kept its other lanes.
         if Self::lane() != 0 {
-            Self::fail_cheaply(c"a lane of a bare kernel waits for a lock, in lockstep");
+            Self::fail_cheaply(c"a lane of a bare kernel waits for another thread, in lockstep");
         }
         // Always true. The use is what `has_one_thread_a_warp` looks for.
         if gcn::dispatch_id() != u64::MAX {
             Self::pause();
+        }
+    }
+
+    /// Only GPUs with warps of 32 need the call, which costs a kernel registers.
+    #[inline(always)]
+    fn trap() -> ! {
+        match super::warp_size() {
+            32 => trap(),
+            _ => core::intrinsics::abort(),
         }
     }
 

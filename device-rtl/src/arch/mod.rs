@@ -130,6 +130,12 @@ pub trait Gpu: Console {
         Self::pause();
     }
 
+    /// Stops the kernel without a message.
+    #[inline(always)]
+    fn trap() -> ! {
+        core::intrinsics::abort()
+    }
+
     /// Prints `message` and stops the kernel. Where the driver cannot print, a program that can
     /// reach this has a host thread that polls while its kernels run.
     #[inline(always)]

@@ -21,10 +21,14 @@ macro_rules! features {
 }
 
 features! {
-    /// Threads wait for each other in the user's own code: locks, doacross loops and events.
+    /// Threads wait for each other in the user's own code: locks, doacross loops, events, spinning.
     waiting
+    /// The link asks that any two threads of a team can wait for each other, in every kernel.
+    safesync
     cancellation
     tasks
     /// The program's own code can stop a kernel, as `assert` does.
     stops
+    /// It can do so without a message.
+    traps
 }

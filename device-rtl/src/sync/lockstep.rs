@@ -18,7 +18,16 @@ shared! {
 
 #[inline(always)]
 fn may_lose_lanes() -> bool {
-    Hardware::LOCKSTEP && (uses::stops() || cfg!(feature = "checked"))
+    Hardware::LOCKSTEP && (uses::stops() || uses::traps() || cfg!(feature = "checked"))
+}
+
+/// Stops the kernel in place of a lost lane, with a message if that lane could have had one.
+#[inline(always)]
+pub fn fail(message: &'static CStr) -> ! {
+    match uses::stops() {
+        true => Hardware::fail(message),
+        false => Hardware::fail_cheaply(message),
+    }
 }
 
 /// Every thread calls this at the kernel's start.
@@ -47,9 +56,7 @@ pub fn end_turn(lanes: Lanes) {
     // SAFETY: the kernel's start has set the entry.
     let is_in_critical = || started::is_known() && unsafe { CRITICALS.at(arch::warp()).get() } != 0;
     if may_lose_lanes() && lanes & !arch::active_lanes() != Lanes::NONE && is_in_critical() {
-        Hardware::fail(
-            c"a thread has aborted, or failed an assertion, inside a critical construct",
-        );
+        fail(c"a thread has aborted, or failed an assertion, inside a critical construct");
     }
 }
 
@@ -64,7 +71,7 @@ pub fn has_lost_lanes() -> bool {
 #[inline(always)]
 pub fn expect_all_lanes(message: &'static CStr) {
     if has_lost_lanes() {
-        Hardware::fail(message);
+        fail(message);
     }
 }
 

@@ -187,7 +187,7 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
         cursor.has_last |= u32::from(first <= span);
     }
     if is_short && first <= span {
-        Hardware::fail(ordered::LOST_LANE);
+        lockstep::fail(ordered::LOST_LANE);
     }
     if is_ordered {
         ordered::start_at(first);
@@ -235,7 +235,7 @@ pub unsafe fn finish() {
     }
     // SAFETY: as for the plan in `next`.
     if lockstep::has_lost_lanes() && unsafe { ARE_ORDERED.at(arch::warp()).get() } {
-        Hardware::fail(ordered::LOST_LANE);
+        lockstep::fail(ordered::LOST_LANE);
     }
     if uses::cancellation() {
         return;

@@ -21,6 +21,15 @@ pub unsafe extern "C" fn __kmpc_syncwarp(lanes: u64) {
     with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(lanes)) })
 }
 
+#[unsafe(export_name = "waiting:lanework_yield")]
+pub extern "C" fn lanework_yield() {
+    Hardware::pause_for_thread();
+}
+
+/// Never called. A link names it with `-u`, and so sets the feature's flag.
+#[unsafe(export_name = "safesync:lanework_safesync")]
+pub extern "C" fn lanework_safesync() {}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn lanework_active_lanes() -> u64 {
     __kmpc_warp_active_thread_mask()

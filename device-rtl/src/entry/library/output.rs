@@ -102,6 +102,12 @@ pub extern "C" fn abort() -> ! {
     Hardware::fail(c"device code called abort")
 }
 
+/// What `__builtin_trap` is on AMD: see `include/device_prelude.h`.
+#[unsafe(export_name = "traps:__lanework_trap")]
+pub extern "C" fn __lanework_trap() -> ! {
+    Hardware::trap()
+}
+
 /// `error at(execution)`. `message` is null without the clause.
 #[unsafe(export_name = "stops:__kmpc_error")]
 pub unsafe extern "C" fn __kmpc_error(_at: *const Ident, severity: i32, message: *const c_char) {
