@@ -44,6 +44,19 @@ impl Device {
         }
     }
 
+    /// Returns what a link for this device needs beyond the kit's flags.
+    pub fn link_flags(self) -> &'static [&'static str] {
+        match self {
+            // The race check can then tell atomic loads and stores from plain ones. The image
+            // grows to three times its size, so the kit does not always ask for this.
+            Self::Simulator { arch, .. } if arch.target == Target::Amdgcn => &[
+                "-Xoffload-linker-amdgcn-amd-amdhsa",
+                "--plugin-opt=-lto-embed-bitcode=optimized",
+            ],
+            _ => &[],
+        }
+    }
+
     /// Returns the command that runs `program` here.
     pub fn command(self, kit: &Kit, program: &Path) -> Command {
         match self {

@@ -17,6 +17,7 @@ mod ordering;
 mod registers;
 mod stack;
 mod syntax;
+mod tool;
 
 pub use gpu::Gpu;
 pub use image::{

@@ -9,9 +9,12 @@ use lanework_machine::REPORT_STATUS;
 use libtest_mimic::{Arguments, Trial};
 use simulator_tests::{Simulated, source};
 use xtask::process::Run;
-use xtask::{Arch, Target};
+use xtask::{Arch, Device, Target};
 
-const PROGRAMS: [&str; 4] = ["memory", "uninitialised", "races", "waiting"];
+const PROGRAMS: [&str; 5] = ["memory", "uninitialised", "races", "waiting", WITH_BITCODE];
+
+/// The program whose races only its bitcode can tell on AMD. The others do without.
+const WITH_BITCODE: &str = "atomics";
 
 /// Far below the default, to keep the tests quick.
 const SPIN_LIMIT: &str = "--spin-limit=30000";
@@ -110,16 +113,20 @@ fn main() -> Result<()> {
             let is_nvidia = arch.target == Target::Nvptx;
             for (level, seed) in ["-O0", "-O2"].into_iter().zip(first_seed..) {
                 let program = Arc::new(OnceLock::new());
+                let mut flags = vec![level, "-g"];
+                if name == WITH_BITCODE {
+                    flags.extend(Device::Simulator { arch, seed: None }.link_flags());
+                }
                 for case in cases
                     .iter()
                     .filter(|case| is_nvidia || !case.nvidia_only)
                     .cloned()
                 {
-                    let (program, file) = (program.clone(), file.clone());
+                    let (program, file, flags) = (program.clone(), file.clone(), flags.clone());
                     let trial =
                         Trial::test(format!("{name}::{}::{arch}{level}", case.name), move || {
-                            let built = program
-                                .get_or_init(|| Simulated::build(&[&file], arch, &[level, "-g"]));
+                            let built =
+                                program.get_or_init(|| Simulated::build(&[&file], arch, &flags));
                             let built = built.as_ref().map_err(|error| anyhow!("{error:#}"));
                             let result = built.and_then(|built| {
                                 check(built, &case, &format!("--seed={seed}"), is_nvidia)

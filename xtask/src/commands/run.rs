@@ -71,6 +71,7 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         .path()
         .join(files[0].file_stem().unwrap_or("program".as_ref()));
     let mut clang = kit.compile(device.arch(), files, &options.flags, &program);
+    clang.args(device.link_flags());
     let compiled = clang.stdin(Stdio::null()).stdout(stderr()).finish(LONG)?;
     ensure!(
         compiled.status.success(),

@@ -8,7 +8,7 @@ use super::operand::insert;
 use super::request::{Request, mended, word_of};
 use crate::decode::memory::{Action, Segment, Transfer};
 use crate::decode::vector::{Part, Rest};
-use crate::ordering::Reach;
+use crate::ordering::{Clues, Reach};
 use crate::registers::{Registers, Word};
 use crate::syntax::Span;
 
@@ -17,7 +17,7 @@ impl State {
     pub(super) fn transfer(
         &mut self,
         transfer: &Transfer,
-        atomic_load: Option<Scope>,
+        clues: Clues,
         cx: &mut Context,
     ) -> Result<(), Fault> {
         let active = Lanes(self.registers.exec());
@@ -40,7 +40,7 @@ impl State {
             } else {
                 1
             },
-            atomicity: self.ordering.atomicity(transfer, atomic_load),
+            atomicity: self.ordering.atomicity(transfer, clues),
         };
         let compares = matches!(
             transfer.action,
@@ -49,7 +49,7 @@ impl State {
                 ..
             }
         );
-        let mends = size == 4 && (compares || atomic_load == Some(Scope::Device));
+        let mends = size == 4 && (compares || clues.atomic_load == Some(Scope::Device));
         let Self {
             registers,
             stack,

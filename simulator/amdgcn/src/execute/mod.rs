@@ -120,7 +120,7 @@ impl Warp for Interpreter {
                 WORKSPACE.with_borrow_mut(|workspace| workspace.execute(bundle, registers))
             }
             Kind::CrossLane(exchange) => cross_lane::execute(*exchange, registers, cx)?,
-            Kind::Memory(transfer) => state.transfer(transfer, image.atomic_loads[index], cx)?,
+            Kind::Memory(transfer) => state.transfer(transfer, image.clues(index), cx)?,
             Kind::Control(control) => return state.control(*control, image, cx),
             Kind::Unknown(reason) => return Err(unknown(instruction, reason, image)),
         }

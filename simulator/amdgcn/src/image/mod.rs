@@ -10,7 +10,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, bail, ensure};
 use lanework_machine::elf::{self, Relocation};
 use lanework_machine::{
-    Activation, Frame, Kernel, Launch, Layout, Memory, Scope, Variable, Warp, WarpPlace, dwarf,
+    Activation, Atomicity, Frame, Kernel, Launch, Layout, Memory, Scope, Variable, Warp, WarpPlace,
+    dwarf,
 };
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
@@ -24,7 +25,7 @@ pub use distinct::disassemble_distinct;
 use crate::Gpu;
 use crate::decode::Code;
 use crate::execute::Interpreter;
-use crate::ordering;
+use crate::ordering::{self, Clues};
 use crate::registers::{FRAME_POINTER, STACK_POINTER};
 use crate::stack::Stack;
 
@@ -39,7 +40,9 @@ pub struct Image {
     pub(crate) base: u64,
     pub(crate) code: Code,
     /// For each instruction, the scope in which the code around it shows it to be an atomic load.
-    pub(crate) atomic_loads: Vec<Option<Scope>>,
+    atomic_loads: Vec<Option<Scope>>,
+    /// How atomic the source has each instruction, or why that is not known. Only a race asks.
+    atomicities: OnceLock<Result<Vec<Atomicity>, String>>,
     symbols: Vec<Symbol>,
     /// Only a debugger needs these.
     functions: OnceLock<Vec<(String, u32)>>,
@@ -108,6 +111,7 @@ impl Image {
             base,
             code,
             atomic_loads,
+            atomicities: OnceLock::new(),
             symbols,
             functions: OnceLock::new(),
             elf: elf.to_vec(),
@@ -188,6 +192,24 @@ impl Image {
             shared: Layout::of_size(shared_bytes.into()),
             stack_bytes,
         })
+    }
+
+    #[inline]
+    pub(crate) fn clues(&self, index: usize) -> Clues {
+        let source = self.atomicities.get().and_then(|known| known.as_ref().ok());
+        Clues {
+            atomic_load: self.atomic_loads[index],
+            source: source.map(|all| all[index]),
+        }
+    }
+
+    fn ask_compiler(&self) -> Result<Vec<Atomicity>> {
+        let file = parse(&self.elf, self.gpu)?;
+        let section = file.section_by_name(".llvmbc").context(
+            "link with -Xoffload-linker-amdgcn-amd-amdhsa \
+             --plugin-opt=-lto-embed-bitcode=optimized",
+        )?;
+        ordering::bitcode::atomicities(section.data()?, &self.code, self.gpu)
     }
 
     pub(crate) fn locate(&self, index: usize) -> Option<Vec<Frame>> {
@@ -335,6 +357,16 @@ impl Kernel for Program {
 
     fn locate(&self, pc: u32) -> Vec<Frame> {
         self.image.locate(pc as usize).unwrap_or_default()
+    }
+
+    fn atomicity_in_source(&self, pc: u32) -> Result<Atomicity, &str> {
+        let ask = || {
+            self.image
+                .ask_compiler()
+                .map_err(|error| format!("{error:#}"))
+        };
+        let all = self.image.atomicities.get_or_init(ask).as_ref();
+        Ok(all.map_err(String::as_str)?[pc as usize])
     }
 
     fn stack_variable(&self, call: Activation, offset: u32) -> Option<Variable> {

@@ -5,6 +5,7 @@
 //! invalidation of the caches that the other party does not share. So a warp releases whenever it
 //! has nothing under way, whatever made it wait.
 
+pub mod bitcode;
 mod loads;
 
 use lanework_machine::{Atomicity, Context, Scope};
@@ -19,6 +20,15 @@ use crate::decode::memory::{Action, Segment, Transfer};
 pub struct Reach {
     pub global: bool,
     pub shared: bool,
+}
+
+/// What is known of an access beyond its instruction.
+#[derive(Clone, Copy)]
+pub struct Clues {
+    /// The verdict of [`atomic_loads`].
+    pub atomic_load: Option<Scope>,
+    /// That of [`bitcode::atomicities`], once a race has asked for it.
+    pub source: Option<Atomicity>,
 }
 
 /// One warp's accesses that may not have finished. Those to stacks do not count.
@@ -73,20 +83,19 @@ impl Ordering {
         self.shared = self.shared.saturating_add(reach.shared.into());
     }
 
-    /// Says how atomic an access is. `atomic_load` is the verdict of [`atomic_loads`].
-    pub fn atomicity(&self, transfer: &Transfer, atomic_load: Option<Scope>) -> Atomicity {
+    /// Says how atomic an access is.
+    pub fn atomicity(&self, transfer: &Transfer, clues: Clues) -> Atomicity {
+        let unmarked = |scope| clues.source.unwrap_or(Atomicity::Unmarked(scope));
         // Atomic accesses are never this wide, and never merged with their neighbours.
         let may_be_atomic = transfer.size <= 8 && transfer.offsets.len() == 1;
         match (&transfer.action, transfer.segment) {
             (Action::Atomic { .. }, _) => Atomicity::Atomic(Scope::Device),
             _ if !may_be_atomic => Atomicity::Plain,
-            (Action::Store { .. }, _) => Atomicity::Unmarked(Scope::Device),
+            (Action::Store { .. }, _) => unmarked(Scope::Device),
             _ if transfer.coherent => Atomicity::Atomic(Scope::Device),
-            _ if let Some(scope) = atomic_load => Atomicity::Atomic(scope),
-            (_, Segment::Shared) => Atomicity::Unmarked(Scope::Team),
-            (_, Segment::Flat | Segment::Global) if self.shares_cache => {
-                Atomicity::Unmarked(Scope::Team)
-            }
+            _ if let Some(scope) = clues.atomic_load => Atomicity::Atomic(scope),
+            (_, Segment::Shared) => unmarked(Scope::Team),
+            (_, Segment::Flat | Segment::Global) if self.shares_cache => unmarked(Scope::Team),
             _ => Atomicity::Plain,
         }
     }

@@ -6,7 +6,7 @@ use super::resolve::Span;
 use super::{Access, Context};
 use crate::order::{BLOCK, Record};
 use crate::report::byte_count;
-use crate::{Fault, Kind, Lanes, Value};
+use crate::{Atomicity, Fault, Kind, Lanes, Scope, Value};
 
 /// An instruction's accesses to one span.
 #[derive(Clone, Copy)]
@@ -74,9 +74,12 @@ impl Context<'_> {
                 .record(offset(lane), size, record, actor, overlap)
             {
                 let both_unmarked = record.is_unmarked_write() && old.is_unmarked_write();
-                if !(both_unmarked && keeps(lane, region.read(offset(lane), size))) {
-                    return Err(self.race(address(lane), size, record, old));
+                if both_unmarked && keeps(lane, region.read(offset(lane), size)) {
+                    continue;
                 }
+                let mut visit = visit;
+                visit.access.atomicity = self.excuse(address(lane), size, record, old)?;
+                return self.order(visit, lanes, address, keeps);
             }
         }
 
@@ -114,6 +117,42 @@ impl Context<'_> {
         Ok(())
     }
 
+    /// Returns the atomicity of `new` if the source has both accesses atomic, and else their race.
+    #[cold]
+    fn excuse(
+        &self,
+        address: u64,
+        size: usize,
+        new: Record,
+        old: Record,
+    ) -> Result<Atomicity, Fault> {
+        let race = || self.race(address, size, new, old);
+        if !(new.is_unmarked() && old.is_unmarked()) {
+            return Err(race());
+        }
+        let in_source = |access: Record| {
+            let launch = self.launch.overlap.find(access.team);
+            let launch = launch.expect("only overlapping launches race");
+            launch.kernel.atomicity_in_source(access.pc).map_err(|why| {
+                let caveat = format!(
+                    "if both are atomic in the source, this is no race: the machine code is the \
+                     same. To tell: {why}"
+                );
+                race().with_note(caveat, Vec::new())
+            })
+        };
+        let both = [in_source(new)?, in_source(old)?];
+        let needed = if new.team == old.team {
+            Scope::Team
+        } else {
+            Scope::Device
+        };
+        match both.iter().all(|access| access.scope() >= Some(needed)) {
+            true => Ok(both[0]),
+            false => Err(race()),
+        }
+    }
+
     #[cold]
     fn race(&self, address: u64, size: usize, new: Record, old: Record) -> Fault {
         let (verb, place) = (new.verb(), self.describe(address));
@@ -138,12 +177,8 @@ impl Context<'_> {
         };
         let (verb, team) = (old.verb(), old.team - other.serials.start);
         let note = format!("nothing orders it after the {verb} by {launch}team {team}, {thread}");
-        let mut fault = fault.with_note(note, other.kernel.locate(old.pc));
-        if new.is_unmarked() && old.is_unmarked() {
-            let caveat =
-                "if both are atomic in the source, this is no race: the machine code is the same";
-            fault = fault.with_note(caveat, Vec::new());
-        }
-        fault.in_lane(new.lane.into())
+        fault
+            .with_note(note, other.kernel.locate(old.pc))
+            .in_lane(new.lane.into())
     }
 }

@@ -203,7 +203,11 @@ impl<'a> Runner<'a> {
         let (arch, binary) = (device.arch(), scratch.join("program"));
         let (sources, flags) = (&program.sources, &self.options.flags);
         let mut compiler = match &self.peer {
-            None => self.kit.compile(arch, sources, flags, &binary),
+            None => {
+                let mut clang = self.kit.compile(arch, sources, flags, &binary);
+                clang.args(device.link_flags());
+                clang
+            }
             Some(peer) => {
                 let mut clang = peer.compile(arch, sources, &binary);
                 clang.args(["-O2", "-lstdc++"]).args(flags);

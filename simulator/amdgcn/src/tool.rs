@@ -1,0 +1,83 @@
+//! Runs the programs of LLVM 22 that the simulator asks about an image.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use process_control::{ChildExt, Control};
+
+const TIME_LIMIT: Duration = Duration::from_secs(60);
+
+pub struct Tool {
+    pub name: &'static str,
+    /// The environment variable that may name the program.
+    pub variable: &'static str,
+}
+
+impl Tool {
+    /// Runs it on a file that holds `input`, and returns its standard output and error.
+    pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<[String; 2]> {
+        let name = self.name;
+        let mut file = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
+        file.write_all(input)
+            .context("cannot write a temporary file")?;
+        // The tools write a line at a time, which is slower through a pipe.
+        let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let streams = ["output", "errors"].map(|name| folder.path().join(name));
+        let status = self
+            .start(arguments, file.path(), [&streams[0], &streams[1]])?
+            .controlled()
+            .time_limit(TIME_LIMIT)
+            .terminate_for_timeout()
+            .wait()?
+            .with_context(|| format!("{name} took more than {TIME_LIMIT:?}"))?;
+        let [output, errors] = streams.map(|path| {
+            let bytes = fs::read(path).context("cannot read a temporary file")?;
+            anyhow::Ok(String::from_utf8_lossy(&bytes).into_owned())
+        });
+        let errors = errors?;
+        ensure!(
+            status.success(),
+            "{name} failed ({status}): {}",
+            errors.trim()
+        );
+        Ok([output?, errors])
+    }
+
+    fn start(&self, arguments: &[&str], input: &Path, streams: [&Path; 2]) -> Result<Child> {
+        let Self { name, variable } = self;
+        let programs = match std::env::var_os(variable) {
+            Some(program) => vec![program],
+            None => [
+                format!("{name}-22"),
+                format!("/usr/lib/llvm-22/bin/{name}"),
+                name.to_string(),
+            ]
+            .map(OsString::from)
+            .to_vec(),
+        };
+        let create = |path| File::create(path).context("cannot write a temporary file");
+        for program in &programs {
+            let spawned = Command::new(program)
+                .args(arguments)
+                .arg(input)
+                .stdin(Stdio::null())
+                .stdout(create(streams[0])?)
+                .stderr(create(streams[1])?)
+                .spawn();
+            match spawned {
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                other => return other.with_context(|| format!("cannot run {}", program.display())),
+            }
+        }
+        bail!(
+            "simulating an AMD GPU needs the {name} of LLVM 22, and {} was not found; \
+             install it (Debian's package is llvm-22) or set {variable} to its path",
+            programs[0].display()
+        )
+    }
+}
