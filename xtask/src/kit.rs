@@ -96,6 +96,7 @@ impl Kit {
             for (name, text) in TEXTS {
                 files::write(&kit.dir.join(name), text)?;
             }
+            kit.build_interop()?;
             kit
         };
         targets.iter().try_for_each(|&target| kit.add(target))?;

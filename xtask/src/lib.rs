@@ -7,6 +7,7 @@ mod compile;
 mod device;
 mod files;
 mod fortran;
+mod interop;
 mod kit;
 pub mod process;
 pub mod suite;
