@@ -12,4 +12,5 @@ extern "C"
 #pragma omp end declare target
 
 #define __builtin_trap() __lanework_trap()
+#define __builtin_verbose_trap(category, reason) __lanework_trap()
 #endif

@@ -8,7 +8,7 @@
 #ifdef TRAP
 #undef assert
 #define assert(condition) ((condition) ? (void)0 : __builtin_trap())
-#define abort() __builtin_trap()
+#define abort() __builtin_verbose_trap("test", "stops")
 #endif
 
 int main(int argc, char **argv) {
