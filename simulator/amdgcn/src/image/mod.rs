@@ -206,7 +206,7 @@ impl Image {
     fn ask_compiler(&self) -> Result<Vec<Atomicity>> {
         let file = parse(&self.elf, self.gpu)?;
         let section = file.section_by_name(".llvmbc").context(
-            "link with -Xoffload-linker-amdgcn-amd-amdhsa \
+            "the image has no bitcode to tell by: link with -Xoffload-linker-amdgcn-amd-amdhsa \
              --plugin-opt=-lto-embed-bitcode=optimized",
         )?;
         ordering::bitcode::atomicities(section.data()?, &self.code, self.gpu)

@@ -62,7 +62,8 @@ fn is_access(text: &str) -> bool {
     FAMILIES.iter().any(|family| text.starts_with(family))
 }
 
-/// Reads a line of machine IR, if it is an access: `$vgpr1 = DS_READ_B32 ... :: (load acquire (s32) from ...)`.
+/// Reads a line of machine IR, if it is an access, such as
+/// `$vgpr1 = DS_READ_B32 ... :: (load acquire (s32) from ...)`.
 fn atomicity(line: &str) -> Option<Atomicity> {
     let (instruction, memory) = line.split_once(" :: ").unwrap_or((line, ""));
     let mut words = instruction.strip_prefix("  ")?.split(' ');

@@ -136,7 +136,7 @@ impl Context<'_> {
             launch.kernel.atomicity_in_source(access.pc).map_err(|why| {
                 let caveat = format!(
                     "if both are atomic in the source, this is no race: the machine code is the \
-                     same. To tell: {why}"
+                     same, and {why}"
                 );
                 race().with_note(caveat, Vec::new())
             })
