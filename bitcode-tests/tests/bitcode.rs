@@ -237,6 +237,8 @@ fn signatures_match_those_that_clang_declares() {
             "__kmpc_aligned_alloc",
             "__kmpc_get_dynamic_shared",
             "llvm_omp_get_dynamic_shared",
+            // Only a link names this.
+            "lanework_safesync",
         ];
         let mut expected = BTreeSet::from(never_declared);
         if ours.target == Target::Nvptx {

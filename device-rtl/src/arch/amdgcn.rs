@@ -203,13 +203,9 @@ impl Gpu for Amdgcn {
         }
     }
 
-    /// Only GPUs with warps of 32 need the call, which costs a kernel registers.
     #[inline(always)]
     fn trap() -> ! {
-        match super::warp_size() {
-            32 => trap(),
-            _ => core::intrinsics::abort(),
-        }
+        trap()
     }
 
     #[inline(always)]
