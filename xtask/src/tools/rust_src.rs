@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 
@@ -38,6 +39,9 @@ pub fn installed() -> Result<Option<PathBuf>> {
 
 /// Returns the standard library's source folder.
 pub fn library() -> Result<PathBuf> {
+    // Each target is built in a thread of its own, and neither may meet half an installation.
+    static INSTALLING: Mutex<()> = Mutex::new(());
+    let _turn = INSTALLING.lock();
     if let Some(library) = installed()? {
         return Ok(library);
     }
