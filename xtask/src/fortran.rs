@@ -1,7 +1,6 @@
 //! The part of the kit that only Fortran needs.
 
 use std::path::PathBuf;
-use std::process::Command;
 
 use anyhow::Result;
 
@@ -40,18 +39,14 @@ impl Kit {
             files::copy(&target_dir().join("release/flang-front"), &front)?;
 
             let scratch = tempfile::tempdir()?;
-            let run = |mut tool: Command| tool.current_dir(&scratch).read().map(drop);
             for flags in [&["-fsyntax-only"][..], &["-c", "-O2", "-DLANEWORK_HOST"]] {
                 let mut flang = self.llvm.tool("flang");
                 flang.args(flags).arg(root().join(MODULE));
-                run(flang)?;
+                flang.current_dir(&scratch).read()?;
             }
             files::copy(&scratch.path().join("lanework.mod"), &module)?;
-            files::replace(&library, |new| {
-                let mut archiver = self.llvm.tool("llvm-ar");
-                archiver.arg("rcsD").arg(new).arg("lanework.o");
-                run(archiver)
-            })
+            self.llvm
+                .archive(&library, &[scratch.path().join("lanework.o")])
         })
     }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::kit::when_changed;
 use crate::process::{Run, cargo};
-use crate::{Kit, files, target_dir};
+use crate::{Kit, target_dir};
 
 impl Kit {
     pub(crate) fn build_interop(&self) -> Result<()> {
@@ -41,10 +41,7 @@ impl Kit {
                     ])
                     .arg(&object)
                     .read()?;
-                files::replace(&library, |new| {
-                    let mut archiver = self.llvm.tool("llvm-ar");
-                    archiver.arg("rcsD").arg(new).arg(&object).read().map(drop)
-                })
+                self.llvm.archive(&library, &[object])
             },
         )
     }

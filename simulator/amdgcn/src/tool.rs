@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::Path;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -22,14 +22,13 @@ impl Tool {
     /// Runs it on a file that holds `input`, and returns its standard output and error.
     pub fn run(&self, arguments: &[&str], input: &[u8]) -> Result<[String; 2]> {
         let name = self.name;
-        let mut file = tempfile::NamedTempFile::new().context("cannot make a temporary file")?;
-        file.write_all(input)
-            .context("cannot write a temporary file")?;
-        // The tools write a line at a time, which is slower through a pipe.
         let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+        let file = folder.path().join("input");
+        fs::write(&file, input).context("cannot write a temporary file")?;
+        // The tools write a line at a time, which is slower through a pipe.
         let streams = ["output", "errors"].map(|name| folder.path().join(name));
         let status = self
-            .start(arguments, file.path(), [&streams[0], &streams[1]])?
+            .start(arguments, &file, &streams)?
             .controlled()
             .time_limit(TIME_LIMIT)
             .terminate_for_timeout()
@@ -48,7 +47,7 @@ impl Tool {
         Ok([output?, errors])
     }
 
-    fn start(&self, arguments: &[&str], input: &Path, streams: [&Path; 2]) -> Result<Child> {
+    fn start(&self, arguments: &[&str], input: &Path, streams: &[PathBuf; 2]) -> Result<Child> {
         let Self { name, variable } = self;
         let programs = match std::env::var_os(variable) {
             Some(program) => vec![program],
@@ -66,8 +65,8 @@ impl Tool {
                 .args(arguments)
                 .arg(input)
                 .stdin(Stdio::null())
-                .stdout(create(streams[0])?)
-                .stderr(create(streams[1])?)
+                .stdout(create(&streams[0])?)
+                .stderr(create(&streams[1])?)
                 .spawn();
             match spawned {
                 Err(error) if error.kind() == ErrorKind::NotFound => {}

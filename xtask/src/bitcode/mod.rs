@@ -110,14 +110,7 @@ pub fn build(llvm: &Llvm, target: Target, variant: Variant, kit: &Path) -> Resul
         // The runtime comes last, so that its flags give way.
         members.insert(0, source.with_extension("bc"));
     }
-    files::replace(&archive(kit, target, variant), |new| {
-        llvm.tool("llvm-ar")
-            .arg("rcsD")
-            .arg(new)
-            .args(&members)
-            .read()
-            .map(drop)
-    })?;
+    llvm.archive(&archive(kit, target, variant), &members)?;
     if target == Target::Nvptx {
         let ir = optimized(&features::with_all(&plain), Linking::PerFile)?;
         let source = folder.join("per-file.ll");

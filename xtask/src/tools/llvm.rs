@@ -6,6 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::apt;
+use crate::files;
 use crate::process::Run;
 
 const MAJOR: u32 = 22;
@@ -99,6 +100,14 @@ impl Llvm {
     /// Returns a command that runs one of the installation's programs.
     pub fn tool(&self, name: &str) -> Command {
         Command::new(self.path("bin").join(name))
+    }
+
+    /// Makes `path` an archive of `members`, with an index and no times or owners.
+    pub fn archive(&self, path: &Path, members: &[PathBuf]) -> Result<()> {
+        files::replace(path, |new| {
+            let mut archiver = self.tool("llvm-ar");
+            archiver.arg("rcsD").arg(new).args(members).read().map(drop)
+        })
     }
 }
 
