@@ -30,7 +30,7 @@ struct Mutation {
 const MUTATIONS: [Mutation; 6] = [
     Mutation {
         what: "the parallel level is not initialised",
-        file: "kernel.rs",
+        file: "openmp/kernel.rs",
         edit: ["level::set(WarpLevel::empty())", "{}"],
         program: "spmd_nested_level",
         outcomes: [WRONG; 3],
@@ -44,21 +44,21 @@ const MUTATIONS: [Mutation; 6] = [
     },
     Mutation {
         what: "warps read each other's results with no barrier",
-        file: "reduce/team.rs",
+        file: "openmp/reduce/team.rs",
         edit: ["}\n        sync::team_barrier();", "}"],
         program: "reduce_partial_warp",
         outcomes: [RACE; 3],
     },
     Mutation {
         what: "OpenMPOpt's guards have no barrier before them",
-        file: "entry/kernel.rs",
+        file: "openmp/entry/kernel.rs",
         edit: ["sync::before_guard()", ""],
         program: "compiler_gaps",
         outcomes: [RACE; 3],
     },
     Mutation {
         what: "a team releases its record only to itself",
-        file: "reduce/league.rs",
+        file: "openmp/reduce/league.rs",
         edit: ["atomic::device::release()", "atomic::block::release()"],
         program: "dot",
         // On gfx1100 both scopes have the same machine code.
@@ -66,7 +66,7 @@ const MUTATIONS: [Mutation; 6] = [
     },
     Mutation {
         what: "the last team does not acquire the records",
-        file: "reduce/league.rs",
+        file: "openmp/reduce/league.rs",
         edit: [
             "if left == 1 {\n            atomic::device::acquire();",
             "if left == 1 {",

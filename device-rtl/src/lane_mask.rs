@@ -195,7 +195,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::logic::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn masks_behave_as_sets(bits: u64, shift in 0..=64u32, lane: u32) {

@@ -3,7 +3,8 @@
 //! A *lane* is a thread's place in its *warp*, a *block* is the hardware threads that share
 //! memory, a *team* is those of them that run a parallel region, and the *league* is all blocks.
 //!
-//! The host builds only the layouts and the pure logic, to test them.
+//! A module marked `cfg(gpu)` needs the hardware. The others hold layouts and safe arithmetic,
+//! which the host builds too, to test them.
 
 #![cfg_attr(not(test), no_std)]
 #![recursion_limit = "512"]
@@ -40,34 +41,21 @@ macro_rules! in_state {
 }
 
 pub mod abi;
-pub mod lane_mask;
-pub mod logic;
-
 #[cfg(gpu)]
 mod arch;
-#[cfg(all(gpu, feature = "checked"))]
-mod debug;
-#[cfg(gpu)]
-mod entry;
-#[cfg(gpu)]
-mod fortran;
-#[cfg(gpu)]
-mod kernel;
-#[cfg(gpu)]
-mod memory;
-#[cfg(gpu)]
-mod once;
-#[cfg(gpu)]
-mod parallel;
-#[cfg(gpu)]
-mod reduce;
-#[cfg(gpu)]
-mod state;
-#[cfg(gpu)]
-mod sync;
-#[cfg(gpu)]
-mod task;
-#[cfg(gpu)]
-mod wide_atomic;
-#[cfg(gpu)]
-mod workshare;
+#[cfg(any(not(gpu), feature = "checked"))]
+pub mod debug;
+pub mod fortran;
+pub mod lane_mask;
+pub mod libc;
+pub mod openmp;
+
+/// The settings of every property test: the same cases in each run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(22),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

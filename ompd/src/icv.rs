@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::io::Write;
 
 use device_rtl::abi::debug::{Field, TaskFlags};
-use device_rtl::logic::settings::{DYNAMIC, MONOTONIC, SERIAL, Settings};
+use device_rtl::openmp::state::controls::{DYNAMIC, MONOTONIC, SERIAL, Settings};
 use lanework_ompd_abi::{Code, Scope};
 
 use crate::handle::Handle;

@@ -229,7 +229,8 @@ impl Kit {
             "simulator",
             "ompd",
             "device-rtl/src/abi",
-            "device-rtl/src/logic",
+            "device-rtl/src/openmp/state/controls.rs",
+            "device-rtl/src/openmp/workshare/plan.rs",
         ];
         when_changed("simulator", &inputs, &outputs, || {
             say!("building the simulator");

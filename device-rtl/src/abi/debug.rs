@@ -75,7 +75,7 @@ pub struct Task {
     /// Its function, or 0 if that is not known.
     pub entry: u64,
     pub location: u64,
-    /// The bits of its `logic::settings::Settings`.
+    /// The bits of its `openmp::state::controls::Settings`.
     pub settings: u64,
     /// Tells it from earlier tasks that had the same record. The implicit tasks of one
     /// region have the same count.

@@ -7,6 +7,7 @@ pub mod allocator;
 pub mod debug;
 pub mod descriptor;
 mod environment;
+pub mod printf;
 mod reduction;
 mod region;
 pub mod rpc;

@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 
-use crate::logic::plan::Kind;
+use crate::openmp::workshare::plan::Kind;
 
 bitflags! {
     /// Bits that may accompany a schedule's code. Every schedule here is monotonic.

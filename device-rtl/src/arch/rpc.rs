@@ -9,8 +9,8 @@ use core::mem::MaybeUninit;
 use amdgpu_intrinsics::rpc_client;
 
 use super::{Gpu, Hardware, Peers, atomic, global, warp_size};
+use crate::abi::printf;
 use crate::abi::rpc::{Client, Header, PACKET_WORDS, Request, Stream};
-use crate::logic::format;
 
 /// The host finds this by name and fills it in. Code reaches it only through `rpc_client`.
 #[unsafe(no_mangle)]
@@ -179,7 +179,7 @@ pub unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_v
     unsafe {
         let strings = || {
             let integer = |at| arguments.byte_add(at).cast::<i32>().read();
-            format::strings(characters(format), integer).map(|(at, limit)| {
+            printf::strings(characters(format), integer).map(|(at, limit)| {
                 let address = arguments.byte_add(at).cast::<*const c_char>();
                 (address.read_unaligned(), limit)
             })

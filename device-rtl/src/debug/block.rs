@@ -6,7 +6,7 @@ use super::{memory, thread};
 use crate::abi::Ident;
 use crate::abi::debug::{Block, Layout, State, Task, Thread};
 use crate::arch::{self, Global, Gpu, Hardware, atomic, global, shared};
-use crate::state::launch::{self, Mode};
+use crate::openmp::state::launch::{self, Mode};
 
 const PLACES: u32 = Layout::CURRENT.places;
 

@@ -7,7 +7,7 @@ use super::thread;
 use crate::abi::Ident;
 use crate::abi::debug::State;
 use crate::arch::{Peers, atomic, shared};
-use crate::sync::lock::{Lock, Owner};
+use crate::openmp::sync::lock::{Lock, Owner};
 
 shared! {
     /// The location of the team's barrier, or 0 until a thread has come. Barriers take them in turn.

@@ -1,8 +1,8 @@
 //! An arena for the records, which leaves the program's heap as it is in the normal build.
 
 use crate::arch::{Gpu, Hardware, atomic, global};
-use crate::logic::arena::{self, WORD};
-use crate::memory::heap::Words;
+use crate::openmp::memory::bitmap::{self, WORD};
+use crate::openmp::memory::heap::Words;
 
 /// Enough for about half a million resident threads.
 const BYTES: usize = 64 << 20;
@@ -33,7 +33,7 @@ pub fn allocate(bytes: usize) -> *mut u8 {
     let units = bytes.div_ceil(size_of::<Unit>());
     // Neighbours search from different words.
     let place = (Hardware::block() % 1024 + Hardware::thread() % 64) as usize;
-    let first = arena::claim(&Taken, units, place * units.div_ceil(WORD));
+    let first = bitmap::claim(&Taken, units, place * units.div_ceil(WORD));
     // Pairs with the release in `free`.
     atomic::device::acquire();
     let all = RECORD_UNITS.as_ptr().cast::<Unit>();
@@ -57,5 +57,5 @@ pub fn require<T>(bytes: usize) -> *mut T {
 pub fn free(block: *mut u8, bytes: usize) {
     let first = (block.addr() - RECORD_UNITS.as_ptr().addr()) / size_of::<Unit>();
     atomic::device::release();
-    arena::release(&Taken, first, bytes.div_ceil(size_of::<Unit>()));
+    bitmap::release(&Taken, first, bytes.div_ceil(size_of::<Unit>()));
 }

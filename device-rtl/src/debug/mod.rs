@@ -3,11 +3,21 @@
 //! The rest of the runtime calls this only inside `checked!` and `in_state!`. Its functions are not
 //! inlined, so that a debugger never finds a record that the optimizer has put off writing.
 
-pub mod block;
+pub mod located;
+
+#[cfg(gpu)]
+pub(crate) mod block;
+#[cfg(gpu)]
 mod breakpoints;
-pub mod checks;
+#[cfg(gpu)]
+pub(crate) mod checks;
+#[cfg(gpu)]
 mod memory;
-pub mod region;
-pub mod report;
-pub mod task;
-pub mod thread;
+#[cfg(gpu)]
+pub(crate) mod region;
+#[cfg(gpu)]
+pub(crate) mod report;
+#[cfg(gpu)]
+pub(crate) mod task;
+#[cfg(gpu)]
+pub(crate) mod thread;

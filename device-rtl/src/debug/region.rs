@@ -8,7 +8,7 @@ use super::{block, memory, thread};
 use crate::abi::Region;
 use crate::abi::debug::{State, Task};
 use crate::arch::{Gpu, Hardware};
-use crate::state::{launch, level, settings, team};
+use crate::openmp::state::{launch, level, settings, team};
 
 /// Fills in the caller's implicit task in a region that its current task meets.
 unsafe fn describe(task: *mut Task, region: Region, team_size: u32, is_nested: bool) {

@@ -2,12 +2,12 @@
 
 use core::ffi::{CStr, c_char};
 
+use super::located::{self, LINE};
 use super::{memory, thread};
 use crate::abi::DeviceEnvironment;
 use crate::abi::rpc::Stream;
 use crate::arch::{Console, Gpu, Hardware};
-use crate::logic::located::{self, LINE};
-use crate::state::launch;
+use crate::openmp::state::launch;
 
 /// # Safety
 /// `text` is null or ends in NUL.

@@ -7,7 +7,7 @@ use super::report::{ensure, trace};
 use super::thread;
 use crate::abi::debug::{Task, TaskFlags};
 use crate::arch::{Gpu, Hardware};
-use crate::state::settings;
+use crate::openmp::state::settings;
 
 /// A part of each of the scheduler's tasks. It starts as zeros, and has the task's owner.
 ///

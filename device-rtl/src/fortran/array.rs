@@ -1,8 +1,8 @@
 //! Reading an array through its descriptor.
 
+use super::listing::{Real, Value};
 use crate::abi::descriptor::{DerivedType, Dimension, HAS_TYPE, Header, code};
 use crate::arch::{Gpu, Hardware};
-use crate::logic::listing::{Real, Value};
 
 /// A descriptor that flang has made. A scalar is an array of rank 0.
 #[derive(Clone, Copy)]

@@ -2,11 +2,11 @@
 
 use core::ptr::null_mut;
 
-use super::allocate;
 use super::array::Array;
+use super::heap::allocate;
 use crate::abi::descriptor::{ALLOCATABLE, DerivedType, Dimension};
 use crate::arch::{Gpu, Hardware};
-use crate::memory::free;
+use crate::openmp::memory::free;
 
 /// Returns true if copying an element's bytes assigns it.
 fn is_plain(array: Array) -> bool {

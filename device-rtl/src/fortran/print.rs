@@ -2,13 +2,13 @@
 
 use core::slice;
 
-use super::allocate;
 use super::array::Array;
+use super::heap::allocate;
+use super::listing::{Listing, Text, Value};
 use crate::abi::descriptor::code;
 use crate::abi::rpc::Stream;
 use crate::arch::{Console, Gpu, Hardware};
-use crate::logic::listing::{Listing, Text, Value};
-use crate::memory::free;
+use crate::openmp::memory::free;
 
 /// It lives on the heap, between flang's calls for one statement.
 pub struct Statement {

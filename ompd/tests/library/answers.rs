@@ -1,7 +1,9 @@
 //! What the library says about sound records.
 
 use device_rtl::abi::debug::{Field, Layout};
-use device_rtl::logic::settings::{CHUNK, DYNAMIC, MONOTONIC, SCHEDULE, SERIAL, Settings, THREADS};
+use device_rtl::openmp::state::controls::{
+    CHUNK, DYNAMIC, MONOTONIC, SCHEDULE, SERIAL, Settings, THREADS,
+};
 use lanework_ompd_client::{Answers, Icv, Target, answers, listing};
 
 use crate::image::{FUNCTION, GENERIC, Image, SPMD, Vendor};

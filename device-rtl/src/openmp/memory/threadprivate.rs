@@ -1,0 +1,93 @@
+//! Each thread's copies of `threadprivate` variables. They last until the kernel ends.
+
+use core::ffi::c_void;
+use core::ptr::null_mut;
+
+use super::heap;
+use crate::arch::{Gpu, Hardware};
+use crate::openmp::state::launch::{self, Mode};
+use crate::openmp::state::per_thread::{Entry, per_thread};
+
+/// Stands before a copy, on the heap.
+#[repr(C, align(16))]
+struct Header {
+    next: *mut Header,
+    original: *const c_void,
+    bytes: usize,
+}
+
+per_thread! {
+    fn copies_of() -> *mut Header = COPIES, MORE_COPIES;
+}
+
+/// The main thread of a generic kernel is thread 0 of its teams, so that worker shares its list.
+#[inline(always)]
+fn list_of(thread: u32) -> Entry<*mut Header> {
+    let owner = match launch::mode().initial_thread() {
+        0 => thread,
+        // Not a test for thread 0: see `kernel::start`.
+        main => (thread + main - 1) % main + 1,
+    };
+    copies_of(owner, launch::most_threads())
+}
+
+fn own_copies() -> Entry<*mut Header> {
+    list_of(Hardware::thread())
+}
+
+/// # Safety
+/// Every thread that runs user code calls this at the kernel's start.
+pub unsafe fn init(most_threads: u32) {
+    // SAFETY: no other thread has this entry yet.
+    unsafe { copies_of(Hardware::thread(), most_threads).set(null_mut()) }
+}
+
+/// Returns the caller's copy of a variable, which starts with the original's bytes.
+///
+/// # Safety
+/// `original` has that many `bytes`.
+pub unsafe fn copy_of(original: *const c_void, bytes: usize) -> *mut c_void {
+    // SAFETY: only its owner touches a list.
+    unsafe {
+        let next = own_copies().get();
+        let mut copy = next;
+        while !copy.is_null() && (*copy).original != original {
+            copy = (*copy).next;
+        }
+        if copy.is_null() {
+            copy = heap::allocate(size_of::<Header>() + bytes).cast();
+            if copy.is_null() {
+                Hardware::fail(c"the heap has no room for a copy of a threadprivate variable");
+            }
+            copy.write(Header {
+                next,
+                original,
+                bytes,
+            });
+            original.copy_to_nonoverlapping(copy.add(1).cast(), bytes);
+            own_copies().set(copy);
+        }
+        copy.add(1).cast()
+    }
+}
+
+/// # Safety
+/// Each thread that runs the kernel's code calls this last, once any workers have ended.
+#[inline(always)]
+pub unsafe fn free_all() {
+    let threads = match launch::mode() {
+        Mode::Generic => 0..launch::mode().pool().max(1),
+        _ => Hardware::thread()..Hardware::thread() + 1,
+    };
+    for thread in threads {
+        // SAFETY: the list's owner is the caller, or has ended.
+        unsafe {
+            let mut copy = list_of(thread).get();
+            while !copy.is_null() {
+                let Header { next, bytes, .. } = *copy;
+                heap::free(copy.cast(), size_of::<Header>() + bytes);
+                copy = next;
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Barriers: of a team, whatever part of the block it is, and around guarded writes.
+
+use super::{counted, lockstep};
+use crate::arch::{self, Gpu, Hardware, atomic, shared};
+use crate::openmp::state::launch::{self, Mode};
+use crate::openmp::state::task::{self, Event};
+use crate::openmp::state::{level, team};
+
+shared! {
+    /// Grows by `GENERATION` each time that all warps of a team have arrived.
+    static ARRIVALS: u32;
+}
+
+/// A power of two above the number of warps.
+const GENERATION: u32 = 64;
+
+/// # Safety
+/// The initial thread calls this at the kernel's start, and a barrier follows.
+pub unsafe fn init() {
+    // SAFETY: the caller's promise.
+    unsafe { ARRIVALS.set(0) }
+}
+
+/// Waits for exactly the threads of the caller's innermost team, and orders memory among them.
+///
+/// # Safety
+/// Every thread of that team makes the call.
+#[inline(always)]
+pub unsafe fn barrier() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match (team::binds(), counted::is_in_use()) {
+            (false, _) => {}
+            (true, false) => team_barrier(),
+            (true, true) => counted::barrier(),
+        }
+    }
+    task::tell(Event::Barrier);
+}
+
+/// # Safety
+/// Every thread of the active team makes the call, when it has run the region.
+#[inline(always)]
+pub unsafe fn end_region() {
+    if counted::is_in_use() {
+        // SAFETY: the caller's promise.
+        unsafe {
+            checked!(let _previous = crate::debug::region::await_end());
+            counted::end_region();
+        }
+    }
+}
+
+/// Waits for the whole active team or, outside the region of an SPMD kernel, the block. It knows
+/// nothing of cancellation or tasks.
+///
+/// # Safety
+/// Every thread of that team makes the call.
+pub unsafe fn team_barrier() {
+    // SAFETY: the caller's promise.
+    unsafe {
+        match team::partial_size() {
+            None => Hardware::sync_block_aligned(),
+            Some(size) => sync_first(size),
+        }
+    }
+}
+
+/// Waits for the block's first `threads` threads, while the others wait at a block barrier.
+///
+/// # Safety
+/// Each of those threads makes the call.
+unsafe fn sync_first(threads: u32) {
+    let warps = arch::warps_for(threads);
+    // SAFETY: the caller's promise. Hardware barriers count whole warps.
+    unsafe {
+        if threads == warps * arch::threads_per_warp() && Hardware::try_sync_warps(warps) {
+            return;
+        }
+        arch::sync_warp_among(threads);
+        if warps > 1 {
+            if lockstep::is_leader() {
+                meet(warps);
+            }
+            arch::sync_warp_among(threads);
+        }
+    }
+}
+
+/// # Safety
+/// One lane of each of the block's first `warps` warps makes the call.
+unsafe fn meet(warps: u32) {
+    // The weights add up to `GENERATION`, so the last arrival flips that bit and resets the count.
+    let weight = if arch::warp() == 0 {
+        GENERATION + 1 - warps
+    } else {
+        1
+    };
+    // Each warp's release pairs with the others' acquires, through the counter.
+    atomic::block::release();
+    // SAFETY: after `init`, the counter is only accessed here.
+    unsafe {
+        let before = atomic::block::add(ARRIVALS.as_ptr(), weight);
+        while (atomic::block::load(ARRIVALS.as_ptr()) ^ before) & GENERATION == 0 {
+            Hardware::pause();
+        }
+    }
+    atomic::block::acquire();
+}
+
+/// Waits for the block if the caller is about to enter one of OpenMPOpt's guards.
+///
+/// In a converted kernel all threads run the sequential code, and a guard lets only thread 0 make
+/// each write. The guard has a barrier after it but none before, so in `step = step + 1` a slow
+/// warp could read the new value. Every guard starts by asking for the hardware thread's number,
+/// which nothing else at level 0 does, and that is where this is called.
+///
+/// # Safety
+/// At level 0 of a converted kernel, the whole block makes the call.
+pub unsafe fn before_guard() {
+    if launch::mode() == Mode::Converted && level::of_warp().is_empty() {
+        // SAFETY: the caller's promise.
+        unsafe { Hardware::sync_block_aligned() }
+    }
+}

@@ -1,0 +1,335 @@
+//! Task graphs: a region's tasks are recorded on its first pass, and replayed on later ones.
+//!
+//! The recorded tasks are the children of a root that the graph owns, and keep their successors.
+//! Wherever the region waits, a stage ends: a replay finishes each before it starts the next.
+
+use core::cell::Cell;
+use core::ffi::CStr;
+use core::ptr;
+
+use super::cells::{Link, chain};
+use super::depend::{self, Table};
+use super::group::Group;
+use super::lock::locked;
+use super::{Flags, Task, life, make_current, options, pool, queue, wait};
+use crate::abi::rpc::Stream;
+use crate::abi::task::Dependence;
+use crate::arch::{Console, Gpu, Hardware, shared};
+use crate::openmp::state;
+use crate::openmp::state::controls::Settings;
+
+/// A recorded task. A copy of its memory, as it was before it first ran, follows.
+#[repr(C, align(16))]
+pub struct Node {
+    task: Link<Task>,
+    next: Link<Node>,
+    /// The next node with no predecessor.
+    next_root: Link<Node>,
+    settings: Cell<Settings>,
+    number: Cell<u32>,
+    predecessors: Cell<u32>,
+    /// In the first node of a stage, how many the stage has. Otherwise 0.
+    stage_size: Cell<u32>,
+}
+
+/// All but the first three fields belong to the thread that is in the region.
+#[repr(C, align(16))]
+pub struct Graph {
+    /// Locked, as are the next two.
+    next: Link<Graph>,
+    id: Cell<i32>,
+    is_busy: Cell<u32>,
+    root: Task,
+    group: Group,
+    /// The task that met the region.
+    outer: Link<Task>,
+    first: Link<Node>,
+    last: Link<Node>,
+    last_root: Link<Node>,
+    /// The first node of the stage that is being recorded.
+    stage: Link<Node>,
+    /// 0, or 1 more than the thread into whose stack some node points.
+    thread: Cell<u32>,
+}
+
+shared! {
+    static TASK_GRAPHS: Link<Graph>;
+}
+
+fn graphs() -> &'static Link<Graph> {
+    // SAFETY: all callers but `start` come after it.
+    unsafe { &*TASK_GRAPHS.as_ptr() }
+}
+
+fn all() -> impl Iterator<Item = &'static Graph> {
+    chain(graphs().get(), |graph| &graph.next)
+}
+
+pub(super) fn start() {
+    graphs().set(None);
+}
+
+impl Node {
+    /// Makes the node's task, which is about to be replayed, as it was when it was recorded.
+    #[inline(always)]
+    pub(super) fn restore(&self, task: &Task) {
+        let kept = ptr::slice_from_raw_parts(pool::after(self), task.memory().len());
+        // SAFETY: `record` made the copy, and no other thread has the task.
+        unsafe { pool::copy(kept, task.descriptor().cast()) };
+        task.set(Flags::REPLAYED, true);
+        task.settings.set(self.settings.get());
+        task.pending.start_at(1);
+        task.ready.reopen();
+        task.blockers.start_at(self.predecessors.get());
+    }
+}
+
+impl Graph {
+    fn nodes(&self) -> impl Iterator<Item = (&'static Node, &'static Task)> + use<> {
+        let nodes = chain(self.first.get(), |node| &node.next);
+        nodes.filter_map(|node| Some((node, node.task.get()?)))
+    }
+
+    fn outer_table(&self) -> Option<&'static Table> {
+        self.outer.get()?.table.get()
+    }
+
+    /// Checks the task that is to be recorded next.
+    pub(super) fn prepare(
+        &'static self,
+        dependences: &[Dependence],
+        needs_stack: bool,
+        waits: bool,
+    ) {
+        if let Some(outer) = self.outer_table()
+            && dependences
+                .iter()
+                .any(|one| outer.clashes(one.address, one.access))
+        {
+            fail_across();
+        }
+        if needs_stack {
+            self.thread.set(Hardware::thread() + 1);
+        }
+        if waits {
+            self.end_stage();
+        }
+    }
+
+    #[unsafe(link_section = "lanework.noinline")]
+    #[inline(never)]
+    pub(super) fn record(&self, task: &'static Task) {
+        let number = self.last.get().map_or(0, |last| last.number.get() + 1);
+        if number >= options::most_nodes() {
+            Hardware::fail(c"a task graph has too many nodes: raise LANEWORK_MAX_GRAPH_NODES");
+        }
+        if task.has(Flags::DESTRUCTORS) {
+            Hardware::fail(c"a task in a task graph has a private variable with a destructor");
+        }
+        let arena = &Table::of(&self.root).arena;
+        let node = arena.make::<Node>(task.bytes.get() as usize);
+        // SAFETY: the node has room, and no other thread has the task yet.
+        unsafe { pool::copy(task.memory(), pool::after(node)) };
+        node.task.set(Some(task));
+        node.number.set(number);
+        node.settings.set(task.settings.get());
+        task.node.set(Some(node));
+        self.group.pending.add(1);
+        // The root's queue decides who may run it.
+        task.set(Flags::IN_TEAM, true);
+        let last = self.last.replace(Some(node));
+        last.map_or(&self.first, |last| &last.next).set(Some(node));
+        let stage = self.stage.get().unwrap_or(node);
+        self.stage.set(Some(stage));
+        stage.stage_size.set(stage.stage_size.get() + 1);
+    }
+
+    pub(super) fn set_predecessors(&self, task: &Task, count: u32) {
+        let Some(node) = task.node.get() else { return };
+        node.predecessors.set(count);
+        if count == 0 {
+            let last = self.last_root.replace(Some(node));
+            last.inspect(|last| last.next_root.set(Some(node)));
+        }
+    }
+
+    /// Waits for the tasks so far, and their descendants.
+    fn drain(&'static self) {
+        wait::until(&self.root, Some(&self.group), &self.group.pending, 0);
+        self.group.is_cancelled.start_at(0);
+    }
+
+    #[unsafe(link_section = "lanework.noinline")]
+    #[inline(never)]
+    pub(super) fn end_stage(&'static self) {
+        self.drain();
+        let stage = chain(self.stage.take(), |node| &node.next);
+        for node in stage {
+            let blockers = node.task.get().map(|task| &task.blockers);
+            blockers.inspect(|blockers| blockers.start_at(node.predecessors.get()));
+        }
+        self.root.table.get().inspect(|table| table.forget());
+    }
+
+    fn replay(&'static self) {
+        if let Some((own, outer)) = self.root.table.get().zip(self.outer_table())
+            && own.clashes_with(outer)
+        {
+            fail_across();
+        }
+        if self.thread.get() != 0 {
+            if self.thread.get() != Hardware::thread() + 1 {
+                Hardware::fail(c"a task graph that uses one thread's stack is replayed by another");
+            }
+            self.root.ready.is_private.set(1);
+        }
+        let mut next = self.first.get();
+        while let Some(first) = next {
+            self.group.pending.add(first.stage_size.get() as i32);
+            locked(|| {
+                while let Some(root) = next {
+                    if root.stage_size.get() != 0 && !ptr::eq(root, first) {
+                        break;
+                    }
+                    root.task.get().inspect(|task| queue::push(task));
+                    next = root.next_root.get();
+                }
+            });
+            self.drain();
+        }
+    }
+}
+
+fn fail_across() -> ! {
+    Hardware::fail(
+        c"a task in a task graph has a dependence on a task outside it: wait for that one first",
+    )
+}
+
+/// Returns the team's graph `id` for the caller's use, or else the `spare` one, if any, as that.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+fn claim(id: i32, spare: Option<&'static Graph>) -> Option<&'static Graph> {
+    let (mut found, mut count, mut was_busy) = (None, 0, 0);
+    locked(|| {
+        if state::task::scheduler().is_none() {
+            return;
+        }
+        found = all()
+            .inspect(|_| count += 1)
+            .find(|graph| graph.id.get() == id);
+        if let Some(graph) = spare.filter(|_| found.is_none()) {
+            graph.id.set(id);
+            graph.next.set(graphs().replace(spare));
+            (found, count) = (spare, count + 1);
+        }
+        was_busy = found.map_or(0, |graph| graph.is_busy.replace(1));
+    });
+    if was_busy != 0 {
+        Hardware::fail(c"a task graph is used while it is being recorded or replayed");
+    }
+    if spare.is_some() && count > options::most_graphs() {
+        Hardware::fail(c"a team has too many task graphs: raise LANEWORK_MAX_GRAPHS");
+    }
+    found
+}
+
+fn release(graph: &Graph) {
+    locked(|| graph.is_busy.set(0));
+}
+
+/// Enters the region of graph `id`. Returns true if it is to be recorded, or else replays it.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+pub fn begin(id: i32) -> bool {
+    let outer = Task::own();
+    if outer.graph.get().is_some() {
+        Hardware::fail(c"a task graph is inside the region of another");
+    }
+    let known = claim(id, None);
+    let Some(graph) = known.or_else(|| claim(id, Some(pool::make(0)))) else {
+        return true;
+    };
+    let root = &graph.root;
+    graph.outer.set(Some(outer));
+    graph.group.outer.set(outer.open_group.get());
+    root.flags
+        .set(outer.flags.get() & (Flags::EXPLICIT | Flags::FINAL));
+    root.graph.set(Some(graph));
+    checked!(root.record.note_origin());
+    root.open_group.set(Some(&graph.group));
+    root.ready.is_private.set(life::is_alone().into());
+    make_current(Some(root));
+    if known.is_some() {
+        graph.replay();
+    }
+    known.is_none()
+}
+
+/// Leaves the caller's region, once its tasks are complete.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+pub fn end() {
+    let Some(graph) = Task::current().and_then(|root| root.graph.get()) else {
+        Hardware::fail(c"a task graph ends that has not begun");
+    };
+    graph.end_stage();
+    make_current(graph.outer.get());
+    release(graph);
+}
+
+/// Forgets graph `id`, if the team has it.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+pub fn reset(id: i32) {
+    let Some(graph) = claim(id, None) else { return };
+    locked(|| {
+        let mut links = core::iter::once(graphs()).chain(all().map(|other| &other.next));
+        let link = links.find(|link| link.get().is_some_and(|other| ptr::eq(other, graph)));
+        link.inspect(|link| link.set(graph.next.get()));
+    });
+    graph.nodes().for_each(|(_, task)| task.free());
+    graph.root.table.get().inspect(|table| table.free());
+    pool::unmake(graph, 0);
+}
+
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+fn line(format: &CStr, numbers: [i64; 2]) {
+    // SAFETY: each format takes at most two numbers of that size.
+    unsafe { Hardware::print(Stream::OUTPUT, format.as_ptr(), numbers.as_ptr().cast()) };
+}
+
+/// Prints graph `id` in Graphviz's DOT. Returns false if the team has no such graph.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+pub fn print(id: i32) -> bool {
+    let Some(graph) = claim(id, None) else {
+        return false;
+    };
+    line(
+        c"digraph \"graph %ld of team %ld\" {\n",
+        [id.into(), Hardware::block().into()],
+    );
+    let mut stages = 0;
+    for (node, task) in graph.nodes() {
+        let number = node.number.get().into();
+        if node.stage_size.get() != 0 {
+            if stages > 0 {
+                line(c"  }\n", [0; 2]);
+            }
+            stages += 1;
+            line(
+                c"  subgraph cluster_%ld { label = \"stage %ld\";\n",
+                [stages; 2],
+            );
+        }
+        line(c"    %ld;\n", [number; 2]);
+        for later in depend::tasks_of(task.successors.get()).filter_map(|task| task.node.get()) {
+            line(c"    %ld -> %ld;\n", [number, later.number.get().into()]);
+        }
+    }
+    line(if stages > 0 { c"  }\n}\n" } else { c"}\n" }, [0; 2]);
+    release(graph);
+    true
+}

@@ -1,0 +1,44 @@
+//! The team's lock. The lanes that come together take it once, and then have a turn each.
+
+use crate::arch::{Gpu, Hardware, Peers, atomic};
+use crate::openmp::state;
+
+/// Runs `work` alone in the team, unless `is_wanted` has become false by the caller's turn.
+#[inline(always)]
+pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut()) {
+    let lock = state::task::lock();
+    // SAFETY: these lanes are all here, and go round together. The word is only accessed here.
+    unsafe {
+        let peers = Peers::gather();
+        if peers.is_first() {
+            while atomic::block::swap(lock, 1) != 0 {
+                while atomic::block::load(lock) != 0 {
+                    Hardware::pause();
+                }
+            }
+            // Pairs with the release below.
+            atomic::block::acquire();
+        }
+        let mut has_had_turn = false;
+        loop {
+            peers.sync();
+            let Some(lane) = peers.ballot(!has_had_turn && is_wanted()).first() else {
+                break;
+            };
+            if lane == Hardware::lane() {
+                work();
+                has_had_turn = true;
+            }
+        }
+        if peers.is_first() {
+            atomic::block::release();
+            atomic::block::swap(lock, 0);
+        }
+    }
+}
+
+/// Runs `work` alone in the team.
+#[inline(always)]
+pub fn locked(work: impl FnMut()) {
+    if_wanted(|| true, work);
+}

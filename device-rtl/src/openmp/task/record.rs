@@ -1,0 +1,174 @@
+//! What the scheduler keeps for each task.
+
+use core::cell::Cell;
+use core::ffi::c_void;
+use core::ptr;
+
+use bitflags::bitflags;
+
+use super::cells::{Atomic, Link};
+use super::depend::{List, Table};
+use super::graph::{Graph, Node};
+use super::group::Group;
+use super::pool::{self, Granule};
+use super::queue::Queue;
+use crate::abi::task::Descriptor;
+use crate::arch::{Gpu, Hardware};
+use crate::openmp::state::controls::Settings;
+use crate::openmp::state::{self, team};
+
+bitflags! {
+    #[derive(Clone, Copy)]
+    pub struct Flags: u32 {
+        const EXPLICIT = 1;
+        const FINAL = 1 << 1;
+        const DESTRUCTORS = 1 << 2;
+        /// It was made in an active team, whose barriers wait for it and may run it.
+        const IN_TEAM = 1 << 3;
+        const RUNNING = 1 << 4;
+        /// It is untied, and has another part to run.
+        const AGAIN = 1 << 5;
+        const DETACHED = 1 << 6;
+        const HAS_DETACHED_CHILD = 1 << 7;
+        /// It is a graph's node, and has run before.
+        const REPLAYED = 1 << 8;
+    }
+}
+
+/// Stands before the compiler's descriptor. Unless a field says otherwise, the parent's thread has
+/// it until the task is submitted, and from then the thread that runs the task.
+#[repr(C, align(16))]
+pub struct Task {
+    pub(super) flags: Cell<Flags>,
+    /// The size of all that follows this structure.
+    pub(super) bytes: Cell<u32>,
+    /// Constant, as is the next. The innermost taskgroup that waits for this task.
+    pub(super) group: Link<Group>,
+    pub(super) parent: Link<Task>,
+    /// The group that the task's next child will be in.
+    pub(super) open_group: Link<Group>,
+    pub(super) settings: Cell<Settings>,
+    /// Its children that are ready to run.
+    pub(super) ready: Queue,
+    /// Locked. The next task in its queue.
+    pub(super) next: Link<Task>,
+    /// The dependences among its children.
+    pub(super) table: Link<Table>,
+    /// The siblings that depend on it. Only the parent's thread changes this list.
+    pub(super) successors: Link<List>,
+    /// The address of as much of that list as the task will release, or `depend::CLOSED`.
+    pub(super) published: Atomic<usize>,
+    /// Its predecessors that are not complete, and 1 until the parent lets go of it.
+    pub(super) blockers: Atomic<u32>,
+    /// Its children that are not complete, and 1 until it is complete itself.
+    pub(super) pending: Atomic<u32>,
+    /// 1 until nothing is pending, and 1 while the parent's table names it.
+    pub(super) holds: Atomic<u32>,
+    /// With `detach`, how many of the body's end and the event are still to come.
+    pub(super) endings: Atomic<u32>,
+    /// Constant. 0, or 1 more than the number of the one thread that may run it.
+    pub(super) thread: Cell<u32>,
+    /// Constant. The block, with `detach`.
+    pub(super) block: Cell<u32>,
+    /// Constant. Its place in a graph.
+    pub(super) node: Link<Node>,
+    /// The graph of which this is the root: the task that stands as the nodes' parent.
+    pub(super) graph: Link<Graph>,
+    #[cfg(feature = "checked")]
+    pub(super) record: crate::debug::task::Record,
+}
+
+impl Task {
+    /// # Safety
+    /// `life::create` returned the descriptor's task.
+    pub unsafe fn of(descriptor: *mut Descriptor) -> &'static Self {
+        // SAFETY: the caller's promise.
+        unsafe { &*descriptor.cast::<Self>().sub(1) }
+    }
+
+    /// Returns the caller's task, unless that is an implicit one which has no children.
+    #[inline(always)]
+    pub fn current() -> Option<&'static Self> {
+        // SAFETY: only its thread touches the entry, which `make_current` fills.
+        let current = || unsafe { state::task::current().get().cast::<Self>().as_ref() };
+        state::task::may_exist().then(current).flatten()
+    }
+
+    /// Returns the caller's task, with memory for it if it had none.
+    pub(super) fn own() -> &'static Self {
+        Self::current().unwrap_or_else(Self::start_implicit)
+    }
+
+    #[unsafe(link_section = "lanework.noinline")]
+    #[inline(never)]
+    fn start_implicit() -> &'static Self {
+        if !may_make_tasks() {
+            Hardware::fail(c"the compiler has marked this kernel as one that makes no tasks");
+        }
+        let task = pool::make::<Self>(0);
+        task.pending.start_at(1);
+        // With no team, the task must count its descendants itself.
+        if !team::binds() {
+            task.open_group.set(Some(Group::new(None)));
+        }
+        make_current(Some(task));
+        task
+    }
+
+    pub fn descriptor(&self) -> *mut Descriptor {
+        ptr::with_exposed_provenance_mut(
+            ptr::from_ref(self).expose_provenance() + size_of::<Self>(),
+        )
+    }
+
+    /// Returns the descriptor, the private variables and the addresses of the shared ones.
+    pub(super) fn memory(&self) -> *mut [Granule] {
+        let granules = self.bytes.get() as usize / size_of::<Granule>();
+        ptr::slice_from_raw_parts_mut(self.descriptor().cast(), granules)
+    }
+
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.get().intersects(flags)
+    }
+
+    pub(super) fn set(&self, flags: Flags, is_on: bool) {
+        let mut all = self.flags.get();
+        all.set(flags, is_on);
+        self.flags.set(all);
+    }
+
+    pub(super) fn priority(&self) -> i32 {
+        // SAFETY: it is constant, and 0 without the clause.
+        unsafe { (*self.descriptor()).priority }
+    }
+
+    /// Returns true if a variable of the task is, or may point to, one on the caller's stack.
+    pub(super) fn needs_stack(&self) -> bool {
+        let words = self.descriptor().cast::<*const c_void>();
+        let variables = size_of::<Descriptor>() / 8..self.bytes.get() as usize / 8;
+        // SAFETY: the words are the task's, and what the compiler has not written is zero.
+        let is_on_stack = |word| Hardware::is_on_stack(unsafe { *words.add(word) });
+        variables.fold(false, |found, word| found | is_on_stack(word))
+    }
+
+    pub(super) fn free(&self) {
+        pool::unmake(self, self.bytes.get() as usize);
+    }
+}
+
+/// Returns false if no task can be made here, so that there is none to wait for.
+#[inline(always)]
+pub fn may_make_tasks() -> bool {
+    state::task::may_be_in_team() || state::task::may_exist() && !team::binds()
+}
+
+/// Makes `task` the caller's, and returns the one that was.
+pub(super) fn make_current(task: Option<&'static Task>) -> Option<&'static Task> {
+    // SAFETY: only its thread touches the entry, which holds a task or null.
+    unsafe {
+        state::task::current()
+            .0
+            .cast::<Option<&Task>>()
+            .replace(task)
+    }
+}

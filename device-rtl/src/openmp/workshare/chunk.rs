@@ -1,0 +1,292 @@
+//! How a static schedule divides a loop.
+//!
+//! The compiler normalizes loops to count upwards by one from zero or more, and skips empty ones.
+//! It then runs `lower..=min(upper, end)` and adds `stride` to both until `lower` passes the end.
+
+use core::ops::{Add, Div, Mul, Rem, Sub};
+
+/// The unsigned integer of a loop's width.
+pub trait Count:
+    Copy
+    + Ord
+    + From<u32>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Rem<Output = Self>
+{
+    /// Half of the signed range. A stride up to this cannot overflow a loop up to this long.
+    const SAFE_STRIDE: Self;
+
+    fn saturating_add(self, other: Self) -> Self;
+    fn saturating_mul(self, other: Self) -> Self;
+    fn wrapping_sub(self, other: Self) -> Self;
+    fn low_word(self) -> u32;
+}
+
+macro_rules! count {
+    ($($type:ty),*) => {$(
+        impl Count for $type {
+            const SAFE_STRIDE: Self = 1 << (Self::BITS - 2);
+
+            fn saturating_add(self, other: Self) -> Self {
+                self.saturating_add(other)
+            }
+
+            fn saturating_mul(self, other: Self) -> Self {
+                self.saturating_mul(other)
+            }
+
+            fn wrapping_sub(self, other: Self) -> Self {
+                self.wrapping_sub(other)
+            }
+
+            fn low_word(self) -> u32 {
+                self as u32
+            }
+        }
+    )*};
+}
+
+count!(u32, u64);
+
+/// One of the threads, or teams, that share a loop.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub id: u32,
+    pub count: u32,
+}
+
+/// A member's iterations.
+#[derive(Clone, Copy)]
+pub struct Share<T> {
+    pub lower: T,
+    pub upper: T,
+    pub stride: T,
+    /// The loop's last iteration is among them.
+    pub last: bool,
+}
+
+impl<T: Count> Share<T> {
+    pub fn whole(lower: T, upper: T) -> Self {
+        Self {
+            lower,
+            upper,
+            stride: upper - lower + T::from(1),
+            last: true,
+        }
+    }
+
+    /// Returns no iterations of a loop that ends at `upper`.
+    fn after(upper: T) -> Self {
+        Self {
+            lower: upper + T::from(1),
+            upper,
+            stride: T::from(1),
+            last: false,
+        }
+    }
+}
+
+impl Member {
+    pub const ALONE: Self = Self { id: 0, count: 1 };
+
+    /// Divides `lower..=upper` into chunks dealt in turn or, with no `chunk`, into even blocks.
+    #[inline(always)]
+    pub fn share<T: Count>(self, lower: T, upper: T, chunk: Option<T>) -> Share<T> {
+        let one = T::from(1);
+        let (id, count) = (T::from(self.id), T::from(self.count).max(one));
+        let span = upper - lower;
+        let Some(chunk) = chunk else {
+            if span < count {
+                // The host launches a team for each iteration if it can, and division is slow.
+                if id > span {
+                    return Share::after(upper);
+                }
+                return Share {
+                    lower: lower + id,
+                    upper: lower + id,
+                    stride: one,
+                    last: id == span,
+                };
+            }
+            let trips = span + one;
+            let (length, longer) = (trips / count, trips % count);
+            let first = id * length + id.min(longer);
+            let length = length + T::from(u32::from(id < longer));
+            return Share {
+                lower: lower + first,
+                upper: lower + first + length - one,
+                stride: length,
+                last: id == count - one,
+            };
+        };
+
+        let chunk = chunk.max(one);
+        let round = count.saturating_mul(chunk);
+        let (first, length, stride) = if round <= T::SAFE_STRIDE {
+            (id * chunk, chunk, round)
+        } else {
+            // Huge chunks would overflow the compiler's additions, so they stop at the end.
+            let first = id.saturating_mul(chunk).min(span + one);
+            let left = span + one - first;
+            (first, chunk.min(left), round.min(left).max(one))
+        };
+        Share {
+            lower: lower + first,
+            upper: lower + first + length - one,
+            stride,
+            last: span / chunk % count == id,
+        }
+    }
+
+    /// Returns the caller's place among the blocks of a loop if the last block must go to the
+    /// member that `static, 1` would give the iteration `span` to.
+    #[inline(always)]
+    pub fn rotated<T: Count>(self, span: T) -> Self {
+        let count = self.count.max(1);
+        if span < T::from(count) {
+            return self;
+        }
+        let owner = (span % T::from(count)).low_word();
+        let id = (self.id + count - 1 - owner) % count;
+        Self { id, count }
+    }
+
+    /// Returns how many members have work when the chunks `0..=last` are dealt.
+    #[inline(always)]
+    pub fn at_work<T: Count>(self, last: T) -> u32 {
+        last.min(T::from(self.count - 1)).low_word() + 1
+    }
+
+    /// Gives each team one run of iterations, of at least `least` unless the loop ends. A long
+    /// run is whole rounds of the team's `threads`, which keeps their accesses aligned.
+    ///
+    /// Also returns how many teams take part. No other team has a run.
+    #[inline(always)]
+    pub fn run<T: Count>(self, lower: T, upper: T, threads: u32, least: u32) -> (Share<T>, u32) {
+        let (one, span, id) = (T::from(1), upper - lower, T::from(self.id));
+        let (threads, least) = (T::from(threads), T::from(least).max(one));
+        let (length, teams) = if span / least < T::from(self.count) {
+            (least, (span / least).low_word() + 1)
+        } else {
+            let round = threads.saturating_mul(T::from(self.count)).max(one);
+            ((span / round + one) * threads, self.count)
+        };
+        // In a 32-bit loop, the product could wrap around for a team far beyond the end.
+        let id = if size_of::<T>() < 8 {
+            id.min(T::from(teams))
+        } else {
+            id
+        };
+        let first = lower + id * length;
+        let share = Share {
+            lower: first,
+            upper: first + length - one,
+            stride: span + one,
+            last: first <= upper && upper - first < length,
+        };
+        (share, teams)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Runs the compiler's loop in `i32`, where an overflow panics, and lists the ranges.
+    fn ranges(share: Share<u32>, end: u32) -> Vec<(u32, u32)> {
+        let [mut lower, mut upper, stride, end] =
+            [share.lower, share.upper, share.stride, end].map(|n| i32::try_from(n).unwrap());
+        let mut ranges = Vec::new();
+        while lower <= upper.min(end) {
+            ranges.push((lower as u32, upper.min(end) as u32));
+            (lower, upper) = (lower + stride, upper.min(end) + stride);
+        }
+        ranges
+    }
+
+    fn check_chunks(count: u32, lower: u32, upper: u32, chunk: u32) {
+        for id in 0..count {
+            let share = Member { id, count }.share(lower, upper, Some(chunk));
+            let (chunk, upper64) = (u64::from(chunk), u64::from(upper));
+            let expected: Vec<_> = (u64::from(lower) + u64::from(id) * chunk..=upper64)
+                .step_by(count as usize * chunk as usize)
+                .map(|first| (first as u32, (first + chunk - 1).min(upper64) as u32))
+                .collect();
+            assert_eq!(ranges(share, upper), expected);
+            assert_eq!(share.last, expected.last().is_some_and(|r| r.1 == upper));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn chunks_are_dealt_in_turn(
+            count in 1..70u32, lower in 0..1000u32, span in 0..3000u32, chunk in 1..200u32
+        ) {
+            check_chunks(count, lower, lower + span, chunk);
+        }
+
+        #[test]
+        fn huge_chunks_do_not_overflow(
+            count in 1..1025u32, upper in 0..1u32 << 30, chunk in 1u32 << 20..1 << 31
+        ) {
+            check_chunks(count, 0, upper, chunk);
+        }
+
+        #[test]
+        fn runs_cover_the_loop(
+            count in 1..70u32, upper in 0..1u32 << 30, shift in 0..30u32,
+            threads in 1..129u32, least in 128..130u32
+        ) {
+            let (upper, mut next) = (upper >> shift, 0);
+            let count = if upper < 80 * least { count << (shift % 25) } else { count };
+            for id in (0..count).take(80).chain((count > 80).then(|| count - 1)) {
+                let (share, teams) = Member { id, count }.run(0, upper, threads, least);
+                if share.lower > upper {
+                    assert!(!share.last && share.lower < 1 << 31);
+                    continue;
+                }
+                let [(first, last)] = ranges(share, upper)[..] else { panic!("not one chunk") };
+                assert!(id < teams && first == next && share.last == (last == upper));
+                assert!(last - first < least.max(upper / count + threads));
+                next = last + 1;
+            }
+            assert_eq!(next, upper + 1);
+        }
+
+        #[test]
+        fn rotation_ends_both_static_schedules_on_one_thread(count in 1..200u32, upper in 0..900u32) {
+            let mut places = Vec::new();
+            for member in (0..count).map(|id| Member { id, count }) {
+                let block = member.rotated(upper).share(0, upper, None);
+                assert_eq!(block.last, member.share(0, upper, Some(1)).last);
+                places.push(member.rotated(upper).id);
+            }
+            places.sort();
+            assert!(places.into_iter().eq(0..count));
+        }
+
+        #[test]
+        fn blocks_are_even_and_cover_the_loop(
+            count in 1..1025u32, lower in 0..1000u64, span: u64, shift in 1..64u32
+        ) {
+            let (upper, mut next) = (lower + (span >> shift), lower);
+            for id in 0..count {
+                let share = Member { id, count }.share(lower, upper, None);
+                let length = share.upper + 1 - share.lower;
+                assert_eq!(share.lower, next);
+                assert!(length.abs_diff((upper - lower + 1) / u64::from(count)) <= 1);
+                assert!(share.lower + share.stride > share.upper);
+                assert_eq!(share.last, length > 0 && share.upper == upper);
+                next += length;
+            }
+            assert_eq!(next, upper + 1);
+        }
+    }
+}
