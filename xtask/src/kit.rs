@@ -230,7 +230,6 @@ impl Kit {
             "ompd",
             "device-rtl/src/abi",
             "device-rtl/src/openmp/state/controls.rs",
-            "device-rtl/src/openmp/workshare/plan.rs",
         ];
         when_changed("simulator", &inputs, &outputs, || {
             say!("building the simulator");

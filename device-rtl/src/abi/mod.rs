@@ -19,7 +19,7 @@ pub use environment::{
 };
 pub use reduction::{BufferFn, ReduceList, ShuffleFn, TeamRecords};
 pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, WrapperFn};
-pub use schedule::{Dimension, Schedule, static_chunk};
+pub use schedule::{Dimension, Kind, Schedule, static_chunk};
 
 /// The most threads that a block can have.
 pub const MAX_THREADS: usize = 1024;

@@ -2,8 +2,6 @@
 
 use bitflags::bitflags;
 
-use crate::openmp::workshare::plan::Kind;
-
 bitflags! {
     /// Bits that may accompany a schedule's code. Every schedule here is monotonic.
     struct Modifiers: i32 {
@@ -28,6 +26,20 @@ pub fn static_chunk<T>(schedule: i32, chunk: T) -> Option<T> {
         // 33 static, 45 simd:static and 91 distribute.
         _ => Some(chunk),
     }
+}
+
+/// How the chunks of a loop are cut and handed out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Kind {
+    /// Chunks of one size, drawn by whichever thread is free.
+    Dynamic = 0,
+    /// As `Dynamic`, after rounds that each split half of what is left among the threads.
+    Guided,
+    /// Chunks of one size, dealt to the threads in turn.
+    Cyclic,
+    /// One even block for each thread.
+    Blocks,
 }
 
 /// The schedule of a loop that asks the runtime for each chunk.

@@ -3,8 +3,8 @@
 use crate::arch::{Gpu, Hardware};
 use crate::openmp::parallel;
 use crate::openmp::state::launch::device;
+use crate::openmp::state::member::Member;
 use crate::openmp::state::{level, team};
-use crate::openmp::workshare::chunk::Member;
 
 /// Returns the place of the caller's ancestor at `depth`, if the caller is that deep.
 fn ancestor(depth: i32) -> Option<Member> {

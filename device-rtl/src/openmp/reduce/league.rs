@@ -7,9 +7,9 @@ use super::team::first_threads;
 use crate::abi::{ReduceList, TeamRecords};
 use crate::arch::{self, Gpu, Hardware, atomic, shared};
 use crate::openmp::state::launch::{self, Mode};
+use crate::openmp::state::member::Member;
 use crate::openmp::state::team;
 use crate::openmp::sync::team_barrier;
-use crate::openmp::workshare::chunk::Member;
 use crate::openmp::workshare::distribute;
 
 shared! {

@@ -1,6 +1,6 @@
 //! A task's control variables, packed in a word.
 
-use crate::openmp::workshare::plan::Kind;
+use crate::abi::Kind;
 
 /// Where a value stands in the word.
 #[derive(Clone, Copy)]

@@ -9,6 +9,7 @@
 //! threads must go through an array with a variable index, or be told by storing constants.
 
 pub mod controls;
+pub mod member;
 
 #[cfg(gpu)]
 pub(crate) mod launch;

@@ -1,10 +1,10 @@
 //! The team of the outermost region: the block's first threads, numbered as in the hardware.
 
+use super::member::Member;
 use super::{launch, level, nesting};
 use crate::abi::MAX_WARPS;
 use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
 use crate::lane_mask::{LaneMask, Width};
-use crate::openmp::workshare::chunk::Member;
 
 shared! {
     /// For each warp, the team's size, or 0 if it is the block's.

@@ -4,8 +4,7 @@ use super::chunk::Count;
 use super::deal;
 use super::dispatch::{self, Cursor};
 use super::ordered;
-use super::plan::Kind;
-use crate::abi::Schedule;
+use crate::abi::{Kind, Schedule};
 use crate::openmp::state::team;
 use crate::openmp::sync;
 

@@ -5,6 +5,8 @@
 
 use core::ops::{Add, Div, Mul, Rem, Sub};
 
+use crate::openmp::state::member::Member;
+
 /// The unsigned integer of a loop's width.
 pub trait Count:
     Copy
@@ -51,13 +53,6 @@ macro_rules! count {
 
 count!(u32, u64);
 
-/// One of the threads, or teams, that share a loop.
-#[derive(Clone, Copy)]
-pub struct Member {
-    pub id: u32,
-    pub count: u32,
-}
-
 /// A member's iterations.
 #[derive(Clone, Copy)]
 pub struct Share<T> {
@@ -90,8 +85,6 @@ impl<T: Count> Share<T> {
 }
 
 impl Member {
-    pub const ALONE: Self = Self { id: 0, count: 1 };
-
     /// Divides `lower..=upper` into chunks dealt in turn or, with no `chunk`, into even blocks.
     #[inline(always)]
     pub fn share<T: Count>(self, lower: T, upper: T, chunk: Option<T>) -> Share<T> {

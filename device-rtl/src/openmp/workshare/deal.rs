@@ -2,7 +2,8 @@
 //!
 //! No sum or product here overflows, up to a loop as long as its type can count.
 
-use super::chunk::{Count, Member};
+use super::chunk::Count;
+use crate::openmp::state::member::Member;
 
 /// Visits `first`, `first + stride` and so on, below `trips`. `stride` is not 0.
 #[inline(always)]

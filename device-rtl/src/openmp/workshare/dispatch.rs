@@ -3,9 +3,9 @@
 //! A team numbers such loops as it meets them, and gives each a counter of a ring until its last
 //! warp has left. So after `nowait` a warp can be `RING - 1` loops ahead of the slowest.
 
-use super::plan::{Kind, Plan, congruent};
+use super::plan::{Plan, congruent};
 use super::{distribute, ordered};
-use crate::abi::{MAX_WARPS, Schedule};
+use crate::abi::{Kind, MAX_WARPS, Schedule};
 use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, uses, with_width};
 use crate::lane_mask::{LaneMask, Width};
 use crate::openmp::state::{settings, team};

@@ -2,26 +2,14 @@
 //!
 //! A chunk's bounds follow from its number alone, so one counter serves every schedule.
 
-use super::chunk::Member;
+use crate::abi::Kind;
+use crate::openmp::state::member::Member;
 
 /// Keeps products of a chunk's size and number in range. No loop this long could finish.
 const LARGEST_CHUNK: u64 = 1 << 52;
 
 /// The counter has 32 bits, which GPUs add fastest. This leaves room for draws past the end.
 const MOST_DRAWS: u32 = 1 << 31;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(u8)]
-pub enum Kind {
-    /// Chunks of one size, drawn by whichever thread is free.
-    Dynamic = 0,
-    /// As `Dynamic`, after rounds that each split half of what is left among the threads.
-    Guided,
-    /// Chunks of one size, dealt to the threads in turn.
-    Cyclic,
-    /// One even block for each thread.
-    Blocks,
-}
 
 #[derive(Clone, Copy)]
 pub struct Plan {
