@@ -43,6 +43,8 @@ macro_rules! in_state {
 pub mod abi;
 #[cfg(gpu)]
 mod arch;
+#[cfg(gpu)]
+mod common;
 #[cfg(any(not(gpu), feature = "checked"))]
 pub mod debug;
 pub mod fortran;

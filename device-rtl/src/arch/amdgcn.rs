@@ -1,6 +1,6 @@
 //! AMD GPUs, where the lanes of a warp run in lockstep.
 
-use core::ffi::{CStr, c_char, c_void};
+use core::ffi::{c_char, c_void};
 use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
@@ -193,10 +193,6 @@ impl Gpu for Amdgcn {
     }
 
     fn pause_for_thread() {
-        // Only a bare kernel has kept its other lanes.
-        if Self::lane() != 0 {
-            Self::fail_cheaply(c"a lane of a bare kernel waits for another thread, in lockstep");
-        }
         // Always true. The use is what `has_one_thread_a_warp` looks for.
         if gcn::dispatch_id() != u64::MAX {
             Self::pause();
@@ -205,21 +201,6 @@ impl Gpu for Amdgcn {
 
     #[inline(always)]
     fn trap() -> ! {
-        trap()
-    }
-
-    #[inline(always)]
-    fn fail_cheaply(message: &'static CStr) -> ! {
-        /// The compiler's definition replaces this one, which serves under `-nogpulib`.
-        #[unsafe(no_mangle)]
-        static mut __omp_rtl_debug_kind: u32 = 0;
-        // SAFETY: nothing writes it.
-        let debug_kind = unsafe { __omp_rtl_debug_kind };
-        // A link that does not optimize keeps the host's client in any case.
-        let is_optimized = core::intrinsics::is_val_statically_known(debug_kind);
-        if debug_kind != 0 || !is_optimized || cfg!(feature = "checked") {
-            Self::fail(message);
-        }
         trap()
     }
 
@@ -249,6 +230,20 @@ impl Gpu for Amdgcn {
 }
 
 impl Console for Amdgcn {
+    const IS_COLLECTIVE: bool = true;
+
+    #[inline(always)]
+    fn can_stop_cheaply() -> bool {
+        /// The compiler's definition replaces this one, which serves under `-nogpulib`.
+        #[unsafe(no_mangle)]
+        static mut __omp_rtl_debug_kind: u32 = 0;
+        // SAFETY: nothing writes it.
+        let debug_kind = unsafe { __omp_rtl_debug_kind };
+        // A link that does not optimize keeps the host's client in any case.
+        let is_optimized = core::intrinsics::is_val_statically_known(debug_kind);
+        debug_kind != 0 || !is_optimized || cfg!(feature = "checked")
+    }
+
     unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
         // SAFETY: the caller's promise.
         unsafe { rpc::print(stream, format, arguments) }

@@ -12,7 +12,7 @@ mod nvptx;
 #[cfg(target_arch = "amdgpu")]
 mod rpc;
 
-use core::ffi::{CStr, c_char, c_void};
+use core::ffi::{c_char, c_void};
 
 #[cfg(target_arch = "amdgpu")]
 pub(crate) use amdgcn::{
@@ -46,7 +46,7 @@ pub struct Grid {
 ///
 /// A barrier orders memory among the threads that it waits for. It never waits for a thread that
 /// has left the kernel.
-pub trait Gpu: Console {
+pub trait Gpu {
     const DRIVER_HEAP: Option<DriverHeap>;
 
     /// True if a lane that waits keeps the other lanes of its warp from running.
@@ -125,7 +125,8 @@ pub trait Gpu: Console {
         Self::pause();
     }
 
-    /// As `pause`, for any other thread. A kernel that can reach this has no two in lockstep.
+    /// As `pause`, for any other thread. A kernel that can reach this has no two in lockstep,
+    /// unless it is bare.
     fn pause_for_thread() {
         Self::pause();
     }
@@ -135,21 +136,6 @@ pub trait Gpu: Console {
     fn trap() -> ! {
         core::intrinsics::abort()
     }
-
-    /// Prints `message` and stops the kernel. Where the driver cannot print, a program that can
-    /// reach this has a host thread that polls while its kernels run.
-    #[inline(always)]
-    fn fail(message: &'static CStr) -> ! {
-        cfg_select! {
-            feature = "checked" => crate::debug::report::fail(message),
-            // SAFETY: the string ends in NUL.
-            _ => unsafe { Self::stop(message.as_ptr()) },
-        }
-    }
-
-    /// As `fail`, for a limit that plain programs can reach. It never needs the polling thread,
-    /// and goes without the message instead, unless the build is for debugging.
-    fn fail_cheaply(message: &'static CStr) -> !;
 
     /// Waits for the block. OpenMPOpt removes this barrier where it orders nothing.
     ///
@@ -181,14 +167,22 @@ pub trait Gpu: Console {
 }
 
 /// How text reaches the user. Each unsafe function needs strings that end in NUL.
+///
+/// The libraries call this through `common::console`.
 pub trait Console {
+    /// True if the lanes that make a call together share its work.
+    const IS_COLLECTIVE: bool;
+
+    /// Returns false if a call of `stop` would cost the program a host thread that polls.
+    fn can_stop_cheaply() -> bool;
+
     /// As `vfprintf`.
     unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32;
 
     /// As `fflush`.
     fn flush(stream: Stream) -> i32;
 
-    /// As `Gpu::fail`.
+    /// Prints `message` and stops the kernel.
     unsafe fn stop(message: *const c_char) -> !;
 
     /// As `__assert_fail`.

@@ -1,6 +1,6 @@
 //! NVIDIA GPUs from sm_70, where the lanes of a warp are scheduled independently.
 
-use core::ffi::{CStr, c_char, c_void};
+use core::ffi::{c_char, c_void};
 
 use nvptx_builtins as ptx;
 
@@ -133,10 +133,6 @@ impl Gpu for Nvptx {
     }
 
     #[inline(always)]
-    fn fail_cheaply(message: &'static CStr) -> ! {
-        Self::fail(message)
-    }
-
     unsafe fn sync_block_aligned() {
         // SAFETY: the caller's promise.
         unsafe { ptx::_syncthreads() }
@@ -155,6 +151,13 @@ impl Gpu for Nvptx {
 }
 
 impl Console for Nvptx {
+    const IS_COLLECTIVE: bool = false;
+
+    #[inline(always)]
+    fn can_stop_cheaply() -> bool {
+        true
+    }
+
     /// The driver has one buffer, which it copies to standard output when the host waits.
     unsafe fn print(_stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
         // SAFETY: the caller's promise.

@@ -3,10 +3,6 @@
 use super::{Gpu, Hardware, Warp, in_halves, with_width};
 use crate::lane_mask::{LaneMask, Warp64};
 
-unsafe extern "C" {
-    fn __kmpc_syncwarp(lanes: u64);
-}
-
 /// A set of lanes at either width.
 pub type Lanes = LaneMask<Warp64>;
 
@@ -15,31 +11,10 @@ pub type Lanes = LaneMask<Warp64>;
 pub struct Peers(pub Lanes);
 
 impl Peers {
-    /// # Safety
-    /// All lanes of the result use it in the same way: each method is a collective.
-    #[inline(always)]
-    pub unsafe fn gather() -> Self {
-        let lanes = super::active_lanes();
-        // SAFETY: these lanes are all here.
-        unsafe { __kmpc_syncwarp(lanes.0) };
-        Self(lanes)
-    }
-
-    /// Keeps a kernel whose sequential code can reach this from being made SPMD.
-    ///
-    /// At link time OpenMPOpt would have all threads run the code around it, and thread 0 alone make
-    /// the writes, which breaks whatever depends on the caller's lane. It gives up at a call of
-    /// `__kmpc_syncwarp`, which `gather` makes for that reason.
-    #[inline(always)]
-    pub fn forbid_conversion() {
-        // SAFETY: the result is not used.
-        unsafe { Self::gather() };
-    }
-
     /// Returns the lanes whose `vote` is true.
     #[inline(always)]
     pub fn ballot(self, vote: bool) -> Lanes {
-        // SAFETY: the promise made to `gather`.
+        // SAFETY: the promise of whoever gathered the lanes.
         LaneMask(with_width!(W => unsafe {
             Hardware::ballot(LaneMask::<W>::from_wide(self.0.0), vote).to_wide()
         }))
@@ -53,14 +28,14 @@ impl Peers {
     /// Returns `word` as `source`, one of the peers, holds it.
     #[inline(always)]
     pub fn shuffle(self, word: u32, source: u32) -> u32 {
-        // SAFETY: the promise made to `gather`.
+        // SAFETY: the promise of whoever gathered the lanes.
         with_width!(W => unsafe { Hardware::shuffle(LaneMask::<W>::from_wide(self.0.0), word, source) })
     }
 
     /// Waits for the peers, and orders memory among them.
     #[inline(always)]
     pub fn sync(self) {
-        // SAFETY: the promise made to `gather`.
+        // SAFETY: the promise of whoever gathered the lanes.
         with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(self.0.0)) });
     }
 

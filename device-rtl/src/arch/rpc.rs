@@ -35,6 +35,17 @@ fn only_one_image_of_a_program_can_print() -> ! {
     core::intrinsics::abort()
 }
 
+/// Returns the lanes that make this call together.
+///
+/// # Safety
+/// They all use the result in the same way: each method is a collective.
+#[inline(always)]
+unsafe fn gather() -> Peers {
+    let peers = Peers(super::active_lanes());
+    peers.sync();
+    peers
+}
+
 /// A port that some lanes of a warp have open. They take every step together.
 struct Port {
     client: *mut Client,
@@ -56,7 +67,7 @@ impl Port {
     fn open(request: Request) -> Self {
         // SAFETY: the host has filled in the client, and the flag gives these lanes the port.
         unsafe {
-            let (client, peers) = (rpc_client().cast::<Client>(), Peers::gather());
+            let (client, peers) = (rpc_client().cast::<Client>(), gather());
             let index = peers.once(|| {
                 let mut index = Hardware::block();
                 loop {
@@ -187,7 +198,7 @@ pub unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_v
         // The host mixes up the strings of lanes that do not all have as many, so those take turns.
         let count = strings().filter(|(text, _)| !text.is_null()).count();
         let own_turn = 2 * count + usize::from(stream == Stream::ERROR);
-        let (peers, mut turn, mut result) = (Peers::gather(), 0, 0);
+        let (peers, mut turn, mut result) = (gather(), 0, 0);
         while peers.any(turn <= own_turn) {
             if turn == own_turn {
                 let mut port = Port::open(match stream {
@@ -225,7 +236,7 @@ pub fn flush(stream: Stream) -> i32 {
 pub fn stop_after(report: impl FnOnce()) -> ! {
     // SAFETY: the lanes stay together, and the flag is only accessed here.
     unsafe {
-        let peers = Peers::gather();
+        let peers = gather();
         // A trap by a later warp would cut the report short.
         while peers.once(|| atomic::device::swap(STOPPING.as_ptr(), 1).into()) != 0 {
             Hardware::pause();

@@ -6,7 +6,8 @@ use super::report::{ensure, trace};
 use super::thread;
 use crate::abi::Ident;
 use crate::abi::debug::State;
-use crate::arch::{Peers, atomic, shared};
+use crate::arch::{atomic, shared};
+use crate::common::peers;
 use crate::openmp::sync::lock::{Lock, Owner};
 
 shared! {
@@ -71,7 +72,7 @@ pub unsafe fn same_barrier(parity: bool, is_cancelled: bool) {
 #[inline(never)]
 pub unsafe fn holds(lock: Lock<true>, expected: bool, message: &'static CStr) {
     // A lock's holder is a thread, so sequential code must stay on one.
-    Peers::forbid_conversion();
+    peers::forbid_conversion();
     // SAFETY: the caller's promise.
     let holder = unsafe { lock.holder() };
     ensure((holder == Owner::thread()) == expected, message);

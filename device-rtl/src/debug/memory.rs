@@ -1,6 +1,7 @@
 //! An arena for the records, which leaves the program's heap as it is in the normal build.
 
 use crate::arch::{Gpu, Hardware, atomic, global};
+use crate::common::console;
 use crate::openmp::memory::bitmap::{self, WORD};
 use crate::openmp::memory::heap::Words;
 
@@ -46,7 +47,7 @@ pub fn allocate(bytes: usize) -> *mut u8 {
 pub fn require<T>(bytes: usize) -> *mut T {
     let block = allocate(bytes);
     if block.is_null() {
-        Hardware::fail(c"the checked runtime has no room for more threads: launch fewer teams");
+        console::fail(c"the checked runtime has no room for more threads: launch fewer teams");
     }
     block.cast()
 }

@@ -6,7 +6,8 @@ use super::located::{self, LINE};
 use super::{memory, thread};
 use crate::abi::DeviceEnvironment;
 use crate::abi::rpc::Stream;
-use crate::arch::{Console, Gpu, Hardware};
+use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::state::launch;
 
 /// # Safety
@@ -47,7 +48,7 @@ fn compose(message: *const c_char) -> *mut u8 {
 pub fn fail(message: &'static CStr) -> ! {
     let (plain, line) = (message.as_ptr(), compose(message.as_ptr()));
     // SAFETY: both end in NUL.
-    unsafe { Hardware::stop(if line.is_null() { plain } else { line.cast() }) }
+    unsafe { console::stop(if line.is_null() { plain } else { line.cast() }) }
 }
 
 /// The call returns in the lanes that pass, so in lockstep the others are not held back.
@@ -68,7 +69,7 @@ pub fn trace(event: &'static CStr) {
     let line = compose(event.as_ptr());
     if !line.is_null() {
         // SAFETY: the format takes one string, and the line ends in NUL.
-        unsafe { Hardware::print(Stream::ERROR, c"%s\n".as_ptr(), (&raw const line).cast()) };
+        unsafe { console::print(Stream::ERROR, c"%s\n".as_ptr(), (&raw const line).cast()) };
         memory::free(line, LINE);
     }
 }

@@ -4,8 +4,8 @@ use super::block;
 use crate::abi::Ident;
 use crate::abi::debug::{State, Task, Thread};
 use crate::arch::{Gpu, Hardware};
+use crate::common::started;
 use crate::openmp::state::controls::Settings;
-use crate::openmp::state::started;
 
 /// # Safety
 /// The kernel has set up its state.

@@ -2,7 +2,7 @@
 
 use super::listing::{Real, Value};
 use crate::abi::descriptor::{DerivedType, Dimension, HAS_TYPE, Header, code};
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 /// A descriptor that flang has made. A scalar is an array of rank 0.
 #[derive(Clone, Copy)]
@@ -98,7 +98,7 @@ impl Array {
                 code::REAL_8 => Value::Real(double(0)),
                 code::COMPLEX_4 => Value::Complex(single(0), single(1)),
                 code::COMPLEX_8 => Value::Complex(double(0), double(1)),
-                _ => Hardware::fail(c"on the device, print and dot_product lack this type or kind"),
+                _ => console::fail(c"on the device, print and dot_product lack this type or kind"),
             }
         }
     }

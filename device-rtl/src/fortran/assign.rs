@@ -5,7 +5,7 @@ use core::ptr::null_mut;
 use super::array::Array;
 use super::heap::allocate;
 use crate::abi::descriptor::{ALLOCATABLE, DerivedType, Dimension};
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::memory::free;
 
 /// Returns true if copying an element's bytes assigns it.
@@ -68,7 +68,7 @@ unsafe fn reallocate(to: Array, from: Array, bytes: usize) {
 /// The two are of one type.
 pub unsafe fn assign(to: Array, from: Array, keeps_length: bool) {
     if !is_plain(to) {
-        Hardware::fail(
+        console::fail(
             c"the device cannot assign a type with allocatable parts or its own assignment",
         );
     }
@@ -90,7 +90,7 @@ pub unsafe fn assign(to: Array, from: Array, keeps_length: bool) {
         }
         let (size, is_scalar) = (to.size(), from.header().rank == 0);
         if !is_scalar && size != from.size() {
-            Hardware::fail(c"an array is assigned to one of another size");
+            console::fail(c"an array is assigned to one of another size");
         }
         let ((low, high), (start, end)) = (span(to), span(from));
         // New storage overlaps nothing.

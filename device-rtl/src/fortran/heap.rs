@@ -2,13 +2,13 @@
 
 use core::ffi::c_void;
 
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 /// Returns a block that flang's own code may `free`.
 pub fn allocate(bytes: usize) -> *mut u8 {
     let block: *mut c_void = crate::openmp::memory::malloc(bytes.max(1));
     if block.is_null() {
-        Hardware::fail(c"a Fortran statement found no room on the heap");
+        console::fail(c"a Fortran statement found no room on the heap");
     }
     block.cast()
 }

@@ -7,7 +7,7 @@ use super::heap::allocate;
 use super::listing::{Listing, Text, Value};
 use crate::abi::descriptor::code;
 use crate::abi::rpc::Stream;
-use crate::arch::{Console, Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::memory::free;
 
 /// It lives on the heap, between flang's calls for one statement.
@@ -19,7 +19,7 @@ pub struct Statement {
 fn write(stream: Stream, record: &Text) {
     let text = record.bytes().as_ptr();
     // SAFETY: a `Text` ends in NUL.
-    unsafe { Hardware::print(stream, c"%s\n".as_ptr(), (&raw const text).cast()) };
+    unsafe { console::print(stream, c"%s\n".as_ptr(), (&raw const text).cast()) };
 }
 
 fn on_heap<T>(value: T) -> *mut T {
@@ -34,7 +34,7 @@ impl Statement {
         let stream = match unit {
             6 => Stream::OUTPUT,
             0 => Stream::ERROR,
-            _ => Hardware::fail(c"the device can write only to the units 6 and 0"),
+            _ => console::fail(c"the device can write only to the units 6 and 0"),
         };
         let listing = Listing::EMPTY;
         on_heap(Self { stream, listing })
@@ -98,5 +98,5 @@ pub fn stop(is_error: bool, code: i32, words: &[u8]) -> ! {
         text.push(words);
     }
     // SAFETY: a `Text` ends in NUL.
-    unsafe { Hardware::stop(text.bytes().as_ptr().cast()) }
+    unsafe { console::stop(text.bytes().as_ptr().cast()) }
 }

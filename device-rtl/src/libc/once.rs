@@ -1,6 +1,7 @@
 //! Initialization of a C++ static local by one thread of the GPU.
 
-use crate::arch::{Gpu, Hardware, Peers, atomic};
+use crate::arch::{Gpu, Hardware, atomic};
+use crate::common::peers;
 
 /// The compiler's zeroed guard variable. It tests the first byte itself before it calls.
 #[repr(C)]
@@ -16,7 +17,7 @@ pub struct Guard {
 pub unsafe fn begin(guard: *mut Guard) -> bool {
     // SAFETY: the guard is only accessed atomically.
     unsafe {
-        let peers = Peers::gather();
+        let peers = peers::gather();
         let is_ours = peers.once(|| atomic::device::swap(&raw mut (*guard).claimed, 1).into()) == 0;
         let won = is_ours && peers.is_first();
         // In lockstep the winner could not go on while its neighbours waited here. They wait for

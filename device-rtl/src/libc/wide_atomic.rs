@@ -2,7 +2,8 @@
 
 use core::ptr::{copy, null_mut};
 
-use crate::arch::{Gpu, Hardware, Peers, atomic, global};
+use crate::arch::{Gpu, Hardware, atomic, global};
+use crate::common::peers;
 
 /// A prime, so that the elements of any array spread over all locks.
 const LOCK_COUNT: u32 = 1021;
@@ -105,7 +106,7 @@ impl Step {
         // SAFETY: all lanes go round equally often, and the lock makes the caller the only user.
         unsafe {
             let lock = LOCKS.as_ptr().cast::<u32>().add(index as usize);
-            let (peers, mut result) = (Peers::gather(), None);
+            let (peers, mut result) = (peers::gather(), None);
             while peers.any(result.is_none()) {
                 // Of the lanes that want the first one's lock, only it could succeed.
                 let first = peers.ballot(result.is_none()).0.trailing_zeros();

@@ -2,6 +2,7 @@
 
 use crate::abi::{KernelEnvironment, LaunchEnvironment};
 use crate::arch::{Gpu, Hardware};
+use crate::common::turns;
 use crate::openmp::memory::{self, threadprivate};
 use crate::openmp::parallel;
 use crate::openmp::state::controls::Settings;
@@ -9,7 +10,7 @@ use crate::openmp::state::launch::{self, Mode};
 use crate::openmp::state::level::{self, WarpLevel};
 use crate::openmp::state::task::{self, Event};
 use crate::openmp::state::{nesting, settings, team};
-use crate::openmp::sync::{self, counted, lockstep};
+use crate::openmp::sync::{self, counted};
 use crate::openmp::workshare::{dispatch, distribute};
 
 /// What a thread does after the kernel's start.
@@ -58,7 +59,7 @@ pub unsafe fn start(kernel: &KernelEnvironment, launch: *mut LaunchEnvironment) 
         settings::set_entry(Settings::DEFAULT, most_threads);
         threadprivate::init(most_threads);
         counted::init(most_threads);
-        lockstep::init();
+        turns::init();
         task::init(configuration);
         let may_nest = configuration.may_nest();
         match mode {

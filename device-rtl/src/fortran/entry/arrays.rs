@@ -5,7 +5,7 @@ use core::ops::{Add, Mul};
 use core::ptr::null_mut;
 
 use super::Source;
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::fortran::array::Array;
 use crate::fortran::assign::assign;
 use crate::fortran::listing::Value;
@@ -39,7 +39,7 @@ pub extern "C" fn _FortranAInitialize(array: Array, _: Source, _line: i32) {
         .derived_type()
         .is_some_and(|it| it.needs_no_initialization == 0)
     {
-        Hardware::fail(c"the device cannot make this object, as its type has default values");
+        console::fail(c"the device cannot make this object, as its type has default values");
     }
 }
 

@@ -3,7 +3,7 @@
 use core::slice;
 
 use super::Source;
-use crate::arch::{Console, Hardware};
+use crate::common::console;
 use crate::fortran::array::Array;
 use crate::fortran::listing::Real::{Double, Single};
 use crate::fortran::listing::Value::{Complex, Integer, Logical, Real};
@@ -85,5 +85,5 @@ pub unsafe extern "C" fn _FortranAReportFatalUserError(
     _: Source,
     _line: i32,
 ) -> ! {
-    unsafe { Hardware::stop(message) }
+    unsafe { console::stop(message) }
 }

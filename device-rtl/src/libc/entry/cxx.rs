@@ -5,7 +5,7 @@
 
 use core::ffi::c_void;
 
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::libc::once;
 use crate::openmp::memory::{aligned, free, malloc};
 
@@ -14,7 +14,7 @@ type Nothrow = *const c_void;
 
 fn or_stop(block: Block) -> Block {
     if block.is_null() {
-        Hardware::fail(c"operator new found no room on the heap");
+        console::fail(c"operator new found no room on the heap");
     }
     block
 }
@@ -87,7 +87,7 @@ macro_rules! stops {
     ($($name:ident($($parameter:ty),*) $message:literal;)*) => {$(
         #[unsafe(export_name = concat!("stops:", stringify!($name)))]
         pub extern "C" fn $name($(_: $parameter),*) -> ! {
-            Hardware::fail($message)
+            console::fail($message)
         }
     )*};
 }
@@ -106,5 +106,5 @@ stops! {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn _ZSt24__throw_out_of_range_fmtPKcz(_format: Block, _: ...) -> ! {
-    Hardware::fail(c"device code threw std::out_of_range")
+    console::fail(c"device code threw std::out_of_range")
 }

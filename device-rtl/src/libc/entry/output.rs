@@ -4,7 +4,8 @@ use core::ffi::{CStr, VaList, c_char, c_void};
 use core::mem::transmute;
 
 use crate::abi::rpc::Stream;
-use crate::arch::{Console, Gpu, Hardware};
+use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 const EOF: i32 = -1;
 
@@ -16,14 +17,14 @@ static stderr: Stream = Stream::ERROR;
 
 /// Prints one value. Returns `result`, or `EOF` after an error.
 unsafe fn put(stream: Stream, format: &CStr, value: u64, result: i32) -> i32 {
-    let printed = unsafe { Hardware::print(stream, format.as_ptr(), (&raw const value).cast()) };
+    let printed = unsafe { console::print(stream, format.as_ptr(), (&raw const value).cast()) };
     if printed < 0 { EOF } else { result }
 }
 
 /// On both GPUs a `va_list` is the address of the arguments.
 unsafe fn print(stream: Stream, format: *const c_char, arguments: VaList) -> i32 {
     unsafe {
-        Hardware::print(
+        console::print(
             stream,
             format,
             transmute::<VaList, *const c_void>(arguments),
@@ -81,7 +82,7 @@ pub extern "C" fn putchar(character: i32) -> i32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn fflush(stream: Stream) -> i32 {
-    Hardware::flush(stream)
+    console::flush(stream)
 }
 
 #[unsafe(export_name = "stops:__assert_fail")]
@@ -91,12 +92,12 @@ pub unsafe extern "C" fn __assert_fail(
     line: u32,
     function: *const c_char,
 ) -> ! {
-    unsafe { Hardware::fail_assertion(condition, file, line, function) }
+    unsafe { console::fail_assertion(condition, file, line, function) }
 }
 
 #[unsafe(export_name = "stops:abort")]
 pub extern "C" fn abort() -> ! {
-    Hardware::fail(c"device code called abort")
+    console::fail(c"device code called abort")
 }
 
 /// What `__builtin_trap` is on AMD: see `include/device_prelude.h`.

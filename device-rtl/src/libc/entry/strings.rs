@@ -2,7 +2,7 @@
 
 use core::ptr::{self, null};
 
-use crate::arch::Peers;
+use crate::common::peers;
 
 /// Returns the first place below `limit` where `ends` holds, or else `limit`.
 fn until(limit: usize, ends: impl Fn(usize) -> bool) -> usize {
@@ -20,21 +20,21 @@ unsafe fn compare(left: *const u8, right: *const u8, limit: usize, are_strings: 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memcpy(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8 {
-    Peers::forbid_conversion();
+    peers::forbid_conversion();
     unsafe { ptr::copy_nonoverlapping(from, to, bytes) };
     to
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8 {
-    Peers::forbid_conversion();
+    peers::forbid_conversion();
     unsafe { ptr::copy(from, to, bytes) };
     to
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memset(to: *mut u8, byte: i32, bytes: usize) -> *mut u8 {
-    Peers::forbid_conversion();
+    peers::forbid_conversion();
     unsafe { to.write_bytes(byte as u8, bytes) };
     to
 }

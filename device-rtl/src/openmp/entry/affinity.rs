@@ -3,7 +3,8 @@
 use core::ffi::c_char;
 
 use crate::abi::rpc::Stream;
-use crate::arch::{Console, Gpu, Hardware, global};
+use crate::arch::{Gpu, Hardware, global};
+use crate::common::console;
 use crate::openmp::affinity;
 use crate::openmp::state::{level, team};
 
@@ -99,7 +100,7 @@ fn field(letter: u8) -> Option<i64> {
 pub unsafe extern "C" fn ompc_set_affinity_format(format: *const u8) {
     let format = unsafe { text(format) }.unwrap_or_default();
     if format.len() >= LINE {
-        Hardware::fail(c"an affinity format is longer than 255 bytes");
+        console::fail(c"an affinity format is longer than 255 bytes");
     }
     let stored = AFFINITY_FORMAT.as_ptr().cast();
     unsafe { fill(stored, LINE, |put| format.iter().copied().for_each(put)) };
@@ -125,8 +126,8 @@ pub unsafe extern "C" fn ompc_capture_affinity(
 pub unsafe extern "C" fn ompc_display_affinity(format: *const u8) {
     let mut line = [0; LINE];
     if unsafe { ompc_capture_affinity(line.as_mut_ptr(), LINE, format) } >= LINE {
-        Hardware::fail(c"omp_display_affinity has a line of more than 255 bytes");
+        console::fail(c"omp_display_affinity has a line of more than 255 bytes");
     }
     let arguments: [*const c_char; 1] = [line.as_ptr().cast()];
-    unsafe { Hardware::print(Stream::OUTPUT, c"%s\n".as_ptr(), arguments.as_ptr().cast()) };
+    unsafe { console::print(Stream::OUTPUT, c"%s\n".as_ptr(), arguments.as_ptr().cast()) };
 }

@@ -4,9 +4,10 @@ use core::ffi::c_char;
 
 use crate::abi::Ident;
 use crate::abi::rpc::Stream;
-use crate::arch::{Console, Gpu, Hardware};
+use crate::arch::{Gpu, Hardware};
+use crate::common::{console, started};
 use crate::openmp::state::launch::{self, Mode};
-use crate::openmp::state::{level, started};
+use crate::openmp::state::level;
 
 /// `error at(execution)`. `message` is null without the clause.
 #[unsafe(export_name = "stops:__kmpc_error")]
@@ -15,7 +16,7 @@ pub unsafe extern "C" fn __kmpc_error(_at: *const Ident, severity: i32, message:
     let unnamed = c"an error directive was reached".as_ptr();
     let message = if message.is_null() { unnamed } else { message };
     if severity != WARNING {
-        unsafe { Hardware::stop(message) }
+        unsafe { console::stop(message) }
     }
     // OpenMPOpt puts no guard around this call when it has every thread run the sequential code.
     let is_echo = started::is_known()
@@ -24,6 +25,6 @@ pub unsafe extern "C" fn __kmpc_error(_at: *const Ident, severity: i32, message:
         && Hardware::thread() != 0;
     if !is_echo {
         let format = c"OpenMP warning: %s\n".as_ptr();
-        unsafe { Hardware::print(Stream::ERROR, format, (&raw const message).cast()) };
+        unsafe { console::print(Stream::ERROR, format, (&raw const message).cast()) };
     }
 }

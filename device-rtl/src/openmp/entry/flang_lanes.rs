@@ -6,7 +6,7 @@ use super::lanes::{
     lanework_shuffle_32, lanework_shuffle_64, lanework_shuffle_down_32, lanework_shuffle_down_64,
     reduce,
 };
-use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 macro_rules! real_shuffles {
     ($($name:ident: $type:ty = $untyped:ident;)*) => {$(
@@ -31,7 +31,7 @@ macro_rules! reductions {
         pub unsafe extern "C" fn $name(lanes: u64, value: $type, operator: i32) -> $type {
             let combine = |a: $type, b: $type| match operator {
                 $($number => $operator(a, b),)*
-                _ => Hardware::fail(c"lanework_reduce has no such operator for this type"),
+                _ => console::fail(c"lanework_reduce has no such operator for this type"),
             };
             unsafe {
                 let down = |value: $type, delta| $down(lanes, value as _, delta) as $type;

@@ -3,6 +3,7 @@
 //! A function that takes `lanes` must be called by exactly those lanes, with the same mask.
 
 use crate::arch::{self, Gpu, Hardware, Warp, in_halves, with_width};
+use crate::common::turns::__kmpc_syncwarp;
 use crate::lane_mask::LaneMask;
 use crate::openmp::reduce::warp;
 use crate::openmp::sync::lockstep;
@@ -12,18 +13,9 @@ pub extern "C" fn __kmpc_warp_active_thread_mask() -> u64 {
     with_width!(W => <Hardware as Warp<W>>::active_lanes().to_wide())
 }
 
-/// OpenMPOpt must see the calls that `Peers` makes, and then removes the `noinline`.
-#[unsafe(no_mangle)]
-#[unsafe(link_section = "lanework.noinline")]
-#[inline(never)]
-pub unsafe extern "C" fn __kmpc_syncwarp(lanes: u64) {
-    lockstep::end_turn(LaneMask(lanes));
-    with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(lanes)) })
-}
-
 #[unsafe(export_name = "waiting:lanework_yield")]
 pub extern "C" fn lanework_yield() {
-    Hardware::pause_for_thread();
+    lockstep::pause_for_thread();
 }
 
 /// Never called. A link names it with `-u`, and so sets the feature's flag.

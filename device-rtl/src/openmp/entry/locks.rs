@@ -1,10 +1,10 @@
 //! The lock routines of `omp.h`. A hint changes nothing: there is one kind of lock.
 
-use crate::arch::{Gpu, Hardware};
 #[cfg(feature = "checked")]
 use crate::debug::{checks::holds, report::ensure};
 use crate::openmp::state::{level, task};
 use crate::openmp::sync::lock::{Lock, NestLock, Owner};
+use crate::openmp::sync::lockstep;
 
 #[cfg(feature = "checked")]
 const NOT_HELD: &core::ffi::CStr = c"a thread unsets a lock that it does not hold";
@@ -44,17 +44,17 @@ pub unsafe extern "C" fn omp_set_lock(lock: Lock<true>) {
     checked!(unsafe { holds(lock, false, c"a thread sets a lock that it holds already") });
     in_state!(WaitLock, lock.0);
     while !unsafe { lock.try_take() } {
-        Hardware::pause_for_thread();
+        lockstep::pause_for_thread();
         unsafe { lock.await_free() };
     }
 }
 
 #[unsafe(export_name = "waiting:omp_test_lock")]
 pub unsafe extern "C" fn omp_test_lock(lock: Lock<true>) -> i32 {
-    checked!(crate::arch::Peers::forbid_conversion());
+    checked!(crate::common::peers::forbid_conversion());
     let is_taken = unsafe { lock.try_take() };
     if !is_taken {
-        Hardware::pause_for_thread();
+        lockstep::pause_for_thread();
     }
     is_taken.into()
 }
@@ -76,7 +76,7 @@ fn owner() -> Owner {
 pub unsafe extern "C" fn omp_set_nest_lock(lock: *mut NestLock) {
     in_state!(WaitLock, lock);
     while unsafe { NestLock::try_take(lock, owner()) } == 0 {
-        Hardware::pause_for_thread();
+        lockstep::pause_for_thread();
         unsafe { Lock::<true>(lock.cast()).await_free() };
     }
 }
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn omp_set_nest_lock(lock: *mut NestLock) {
 pub unsafe extern "C" fn omp_test_nest_lock(lock: *mut NestLock) -> u32 {
     let count = unsafe { NestLock::try_take(lock, owner()) };
     if count == 0 {
-        Hardware::pause_for_thread();
+        lockstep::pause_for_thread();
     }
     count
 }
@@ -100,7 +100,7 @@ pub unsafe extern "C" fn omp_unset_nest_lock(lock: *mut NestLock) {
 #[cfg(feature = "checked")]
 #[unsafe(no_mangle)]
 pub extern "C" fn __lanework_at(lock: *mut u64, location: *const u8) -> *mut u64 {
-    crate::arch::Peers::forbid_conversion();
+    crate::common::peers::forbid_conversion();
     crate::debug::thread::at_text(location.addr() as u64);
     lock
 }

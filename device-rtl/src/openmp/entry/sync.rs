@@ -3,11 +3,11 @@
 use core::ffi::c_void;
 
 use crate::abi::{CopyFn, Ident};
+use crate::common::turns;
 use crate::openmp::memory::threadprivate;
 use crate::openmp::sync::broadcast::broadcast;
 use crate::openmp::sync::cancel::{self, Construct};
 use crate::openmp::sync::lock::Lock;
-use crate::openmp::sync::lockstep;
 use crate::openmp::task::{Task, group};
 
 #[inline(always)]
@@ -19,7 +19,7 @@ unsafe fn enter_critical(location: *const Ident, name: Lock) {
     });
     in_state!(WaitCritical, name.0);
     unsafe { name.take() };
-    lockstep::count_critical(1);
+    turns::count_critical(1);
 }
 
 /// clang lets one lane of a warp in at a time. All teams share `name`, and so exclude each other.
@@ -41,7 +41,7 @@ pub unsafe extern "C" fn __kmpc_critical_with_hint(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_end_critical(_location: *const Ident, _thread: i32, name: Lock) {
-    lockstep::count_critical(-1);
+    turns::count_critical(-1);
     unsafe { name.give_back() }
 }
 

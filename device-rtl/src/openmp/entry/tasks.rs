@@ -4,8 +4,8 @@ use core::ffi::c_void;
 
 use crate::abi::Ident;
 use crate::abi::task::{Clauses, Dependence, Descriptor, DuplicateFn, ReductionItem, TaskFn};
-use crate::arch::{Gpu, Hardware};
 use crate::openmp::state;
+use crate::openmp::sync::lockstep;
 use crate::openmp::task::split::Wish;
 use crate::openmp::task::taskloop::Loop;
 use crate::openmp::task::{Flags, Task, graph, group, life, may_make_tasks, reduction, wait};
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn __kmpc_task_allow_completion_event(
     _thread: i32,
     task: *mut Descriptor,
 ) -> *mut Descriptor {
-    Hardware::pause_for_thread();
+    lockstep::pause_for_thread();
     life::detach(unsafe { Task::of(task) });
     task
 }

@@ -6,7 +6,8 @@ use core::ptr::null_mut;
 use super::traits::{Fallback, Traits};
 use super::{GRANULE, aligned, free as free_on_heap, granules_for, malloc, pool};
 use crate::abi::allocator::{Handle, handle};
-use crate::arch::{Gpu, Hardware, Peers, atomic, global};
+use crate::arch::{Gpu, Hardware, atomic, global};
+use crate::common::{console, peers};
 
 const MOST: usize = 4096;
 /// The handle of the table's first entry. Like the others, it fits in 16 bits.
@@ -46,7 +47,7 @@ fn entry(allocator: Handle) -> *mut Entry {
 #[inline(always)]
 pub fn checked(allocator: Handle) -> u16 {
     if Traits::predefined(allocator).is_none() && !(FIRST..FIRST + MOST).contains(&allocator) {
-        Hardware::fail(c"an allocator on the device must be predefined, or made on the device");
+        console::fail(c"an allocator on the device must be predefined, or made on the device");
     }
     allocator as u16
 }
@@ -55,7 +56,7 @@ pub fn checked(allocator: Handle) -> u16 {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn create(traits: Traits) -> Handle {
-    Peers::forbid_conversion();
+    peers::forbid_conversion();
     let thread =
         Hardware::block() as usize * Hardware::block_size() as usize + Hardware::thread() as usize;
     let mut candidates = (0..MOST).map(|step| FIRST + (thread + step) % MOST);
@@ -218,7 +219,7 @@ unsafe fn from_table(
             }
             allocator = match traits.fallback {
                 Fallback::Null => return null_mut(),
-                Fallback::Abort => Hardware::fail(c"an allocator with abort_fb has no room"),
+                Fallback::Abort => console::fail(c"an allocator with abort_fb has no room"),
                 Fallback::Try(other) => checked(other).into(),
             };
         }

@@ -1,7 +1,8 @@
 //! Granules from a bitmap that many warps share. Lanes that come together share their atomics.
 
 use super::bitmap::{self, Bitmap, WORD};
-use crate::arch::{Gpu, Hardware, Lanes, Peers};
+use crate::arch::{Gpu, Hardware, Lanes};
+use crate::common::peers;
 
 /// A bitmap, with the fences that hand a block from one owner to the next.
 pub trait Arena: Bitmap {
@@ -25,7 +26,7 @@ fn search(arena: &impl Arena, granules: usize, start: usize) -> usize {
 #[inline(always)]
 pub fn claim<A: Arena>(arena: &A, granules: usize, start: usize) -> Option<usize> {
     // SAFETY: every collective below is outside the branches.
-    let peers = unsafe { Peers::gather() };
+    let peers = unsafe { peers::gather() };
     let share = if granules <= WORD { granules } else { 0 };
     let (mut before, mut total) = (0, 0);
     for bit in 0..=WORD.ilog2() {
@@ -50,7 +51,7 @@ pub fn claim<A: Arena>(arena: &A, granules: usize, start: usize) -> Option<usize
 #[inline(always)]
 pub fn release(arena: &impl Arena, first: u32, granules: u32) {
     // SAFETY: every collective below is outside the branch.
-    let (peers, lane) = (unsafe { Peers::gather() }, Hardware::lane());
+    let (peers, lane) = (unsafe { peers::gather() }, Hardware::lane());
     let end = first + granules;
     let next = (peers.0 & Lanes::above(lane)).first().unwrap_or(lane);
     let continued = peers.ballot(peers.shuffle(first, next) == end);

@@ -5,9 +5,10 @@
 use super::allocator;
 use crate::abi::allocator::{Handle, handle};
 use crate::arch::{Gpu, Hardware, shared};
+use crate::common::{console, started};
+use crate::openmp::state::launch;
 use crate::openmp::state::level::is_initial_task;
 use crate::openmp::state::per_thread::per_thread;
-use crate::openmp::state::{launch, started};
 
 shared! {
     /// That of the block's initial task, which its regions inherit. It is wider than an entry for
@@ -68,7 +69,7 @@ pub fn get() -> Handle {
 
 pub fn set(allocator: Handle) {
     if !started::is_known() {
-        Hardware::fail(c"a bare kernel or a constructor cannot call omp_set_default_allocator");
+        console::fail(c"a bare kernel or a constructor cannot call omp_set_default_allocator");
     }
     match allocator::checked(allocator) {
         // SAFETY: as in `get`.

@@ -9,7 +9,8 @@ use core::ptr::null_mut;
 use super::arena::{self, Arena};
 use super::bitmap::{Bitmap, WORD};
 use super::{Granule, granules_for};
-use crate::arch::{self, Gpu, Hardware, Peers, atomic, global};
+use crate::arch::{self, Gpu, Hardware, atomic, global};
+use crate::common::peers;
 
 const ARENA_BYTES: usize = 256 << 20;
 const GRANULES: usize = ARENA_BYTES / size_of::<Granule>();
@@ -99,7 +100,7 @@ fn claim(granules: usize) -> Option<usize> {
     // SAFETY: the entry exists and is only accessed atomically. Any value in it will do.
     unsafe {
         let progress = &raw mut (*PROGRESS.as_ptr())[home][usize::from(granules > WORD)];
-        let (peers, before) = (Peers::gather(), atomic::device::load(progress));
+        let (peers, before) = (peers::gather(), atomic::device::load(progress));
         let first = arena::claim(&Taken, granules, origin + before as usize);
         let past_home = |first: usize| ((first / WORD).wrapping_sub(origin) % WORDS) as u32;
         let after = first.map_or(before, past_home);

@@ -6,7 +6,7 @@ use super::Granule;
 use super::arena::{self, Arena};
 use super::bitmap::{Bitmap, WORD};
 use crate::arch::{atomic, shared};
-use crate::openmp::state::started;
+use crate::common::started;
 
 const GRANULES: usize = 4096 / size_of::<Granule>();
 

@@ -8,7 +8,8 @@ use core::ffi::c_void;
 use super::stack_slice::{GRANULES, OWNERS, Slice};
 use super::{Granule, granules_for, heap};
 use crate::arch::{Gpu, Hardware, shared};
-use crate::openmp::state::{launch, started};
+use crate::common::{console, started};
+use crate::openmp::state::launch;
 
 shared! {
     static STACK: [Granule; GRANULES];
@@ -58,7 +59,7 @@ pub fn push(bytes: usize) -> *mut c_void {
     }
     let block = heap::allocate(bytes);
     if block.is_null() {
-        Hardware::fail(c"the heap has no room for a shared variable: launch fewer threads");
+        console::fail(c"the heap has no room for a shared variable: launch fewer threads");
     }
     block
 }

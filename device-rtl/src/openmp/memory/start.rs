@@ -1,7 +1,7 @@
 //! Sets up the allocators that a block has to itself.
 
 use super::{default_allocator, pool, shared_stack};
-use crate::openmp::state::started;
+use crate::common::started;
 
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start, and a barrier follows.

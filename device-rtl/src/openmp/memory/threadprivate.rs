@@ -5,6 +5,7 @@ use core::ptr::null_mut;
 
 use super::heap;
 use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::state::launch::{self, Mode};
 use crate::openmp::state::per_thread::{Entry, per_thread};
 
@@ -57,7 +58,7 @@ pub unsafe fn copy_of(original: *const c_void, bytes: usize) -> *mut c_void {
         if copy.is_null() {
             copy = heap::allocate(size_of::<Header>() + bytes).cast();
             if copy.is_null() {
-                Hardware::fail(c"the heap has no room for a copy of a threadprivate variable");
+                console::fail(c"the heap has no room for a copy of a threadprivate variable");
             }
             copy.write(Header {
                 next,

@@ -4,6 +4,7 @@ pub mod workers;
 
 use crate::abi::{MAX_ARGUMENTS, Region};
 use crate::arch::{self, Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::memory::default_allocator;
 use crate::openmp::state::controls::{SERIAL, Settings};
 use crate::openmp::state::launch::{self, Mode};
@@ -41,7 +42,7 @@ fn is_inner(region: Region) -> bool {
 #[inline(always)]
 pub unsafe fn run(region: Region, wanted: Option<u32>) {
     if region.count > MAX_ARGUMENTS {
-        Hardware::fail(c"a parallel region uses more than 128 variables: group some in a struct");
+        console::fail(c"a parallel region uses more than 128 variables: group some in a struct");
     }
     let wanted = match settings::initial() {
         initial if initial.get(SERIAL) != 0 => Some(1),

@@ -22,8 +22,6 @@ pub(crate) mod per_thread;
 #[cfg(gpu)]
 pub(crate) mod settings;
 #[cfg(gpu)]
-pub(crate) mod started;
-#[cfg(gpu)]
 pub(crate) mod task;
 #[cfg(gpu)]
 pub(crate) mod team;

@@ -5,6 +5,7 @@
 use super::per_thread::per_thread;
 use super::{launch, task};
 use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 per_thread! {
     fn depth_of() -> u8 = DEPTHS, MORE_DEPTHS;
@@ -36,7 +37,7 @@ pub fn is_nested() -> bool {
 pub fn enter() -> u8 {
     let outside = depth() as u8;
     let Some(inside) = outside.checked_add(1) else {
-        Hardware::fail_cheaply(c"parallel regions are nested more than 256 deep");
+        console::fail_cheaply(c"parallel regions are nested more than 256 deep");
     };
     leave(inside);
     outside

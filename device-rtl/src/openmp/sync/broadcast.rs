@@ -9,6 +9,7 @@ use super::lock::Lock;
 use super::{counted, team_barrier};
 use crate::abi::CopyFn;
 use crate::arch::{Gpu, Hardware, global};
+use crate::common::console;
 use crate::openmp::state::team;
 
 /// No thread's stack is larger on NVIDIA, or on AMD before gfx12.
@@ -40,7 +41,7 @@ pub unsafe fn broadcast(list: *mut *mut c_void, count: usize, copy: CopyFn, is_s
         return;
     }
     if count > MOST_VARIABLES {
-        Hardware::fail(c"copyprivate names more than 512 variables");
+        console::fail(c"copyprivate names more than 512 variables");
     }
     let place = Hardware::block() as usize % BUFFERS;
     // SAFETY: the source holds the buffer's lock, and the barriers order the team's accesses.

@@ -9,7 +9,8 @@ use core::ffi::CStr;
 use bitflags::bitflags;
 
 use super::lockstep;
-use crate::arch::{Gpu, Hardware, Peers, atomic, shared, uses};
+use crate::arch::{Gpu, Hardware, atomic, shared, uses};
+use crate::common::peers;
 use crate::openmp::state::per_thread::{Entry, per_thread};
 use crate::openmp::state::task::{self, Event};
 use crate::openmp::state::{launch, team};
@@ -93,7 +94,7 @@ fn is_gone() -> bool {
 fn count(unit: u32, counts: bool) -> u32 {
     // SAFETY: these lanes are all here. After `init`, every access of the word is atomic.
     unsafe {
-        let peers = Peers::gather();
+        let peers = peers::gather();
         let amount = unit * peers.ballot(counts).count();
         peers.sync();
         peers.once(|| {
@@ -128,7 +129,7 @@ pub fn has_everyone() -> bool {
 #[inline(never)]
 fn wait(before: u32, flip: Flags, next: impl Fn(u32) -> Option<u32>) {
     // SAFETY: these lanes are all here, and go round together.
-    let peers = unsafe { Peers::gather() };
+    let peers = unsafe { peers::gather() };
     loop {
         let now = peers.shuffle(word(), peers.0.0.trailing_zeros());
         if (now ^ before) & flip.bits() != 0 {

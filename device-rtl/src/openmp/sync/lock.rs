@@ -1,6 +1,7 @@
 //! A lock among all threads of the GPU, in a word that is zero while it is free.
 
 use crate::arch::{Gpu, Hardware, atomic};
+use crate::common::console;
 
 /// What the word holds while the caller has the lock.
 fn mark() -> u32 {
@@ -142,7 +143,7 @@ impl NestLock {
                 _ => return 0,
             }
             if (*lock).rest as u16 == u16::MAX {
-                Hardware::fail(c"a nestable lock is held more than 65535 times");
+                console::fail(c"a nestable lock is held more than 65535 times");
             }
             (*lock).rest += 1;
             (*lock).rest - rest

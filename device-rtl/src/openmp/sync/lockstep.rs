@@ -7,57 +7,27 @@
 use core::ffi::CStr;
 
 use super::counted::{self, Flags};
-use crate::abi::MAX_WARPS;
-use crate::arch::{self, Gpu, Hardware, Lanes, shared, uses};
-use crate::openmp::state::{started, team};
-
-shared! {
-    /// How many `critical` regions the lanes of each warp are in.
-    static CRITICALS: [u8; MAX_WARPS];
-}
-
-#[inline(always)]
-fn may_lose_lanes() -> bool {
-    Hardware::LOCKSTEP && (uses::stops() || uses::traps() || cfg!(feature = "checked"))
-}
+use crate::arch::{self, Gpu, Hardware, uses};
+use crate::common::console;
+use crate::common::turns::may_lose_lanes;
+use crate::openmp::state::team;
 
 /// Stops the kernel in place of a lost lane, with a message if that lane could have had one.
 #[inline(always)]
 pub fn fail(message: &'static CStr) -> ! {
     match uses::stops() {
-        true => Hardware::fail(message),
-        false => Hardware::fail_cheaply(message),
+        true => console::fail(message),
+        false => console::fail_cheaply(message),
     }
 }
 
-/// Every thread calls this at the kernel's start.
-#[inline(always)]
-pub fn init() {
-    if may_lose_lanes() {
-        // SAFETY: the lanes of the warp write together.
-        unsafe { CRITICALS.at(arch::warp()).set(0) }
+/// Lets any other thread run for a moment, in a loop that waits for one.
+pub fn pause_for_thread() {
+    // Only a bare kernel has kept its other lanes.
+    if Hardware::LOCKSTEP && Hardware::lane() != 0 {
+        console::fail_cheaply(c"a lane of a bare kernel waits for another thread, in lockstep");
     }
-}
-
-#[inline(always)]
-pub fn count_critical(change: i8) {
-    if may_lose_lanes() {
-        // SAFETY: one lane of the warp is here at a time.
-        unsafe {
-            let count = CRITICALS.at(arch::warp());
-            count.set(count.get().wrapping_add_signed(change));
-        }
-    }
-}
-
-/// Stops the kernel if one of `lanes`, which take turns in a `critical` region, has not come back.
-#[inline(always)]
-pub fn end_turn(lanes: Lanes) {
-    // SAFETY: the kernel's start has set the entry.
-    let is_in_critical = || started::is_known() && unsafe { CRITICALS.at(arch::warp()).get() } != 0;
-    if may_lose_lanes() && lanes & !arch::active_lanes() != Lanes::NONE && is_in_critical() {
-        fail(c"a thread has aborted, or failed an assertion, inside a critical construct");
-    }
+    Hardware::pause_for_thread();
 }
 
 /// Returns true if some lanes that the team has in this warp are neither here nor cancelled.

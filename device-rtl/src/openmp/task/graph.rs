@@ -14,7 +14,8 @@ use super::lock::locked;
 use super::{Flags, Task, life, make_current, options, pool, queue, wait};
 use crate::abi::rpc::Stream;
 use crate::abi::task::Dependence;
-use crate::arch::{Console, Gpu, Hardware, shared};
+use crate::arch::{Gpu, Hardware, shared};
+use crate::common::console;
 use crate::openmp::state;
 use crate::openmp::state::controls::Settings;
 
@@ -121,10 +122,10 @@ impl Graph {
     pub(super) fn record(&self, task: &'static Task) {
         let number = self.last.get().map_or(0, |last| last.number.get() + 1);
         if number >= options::most_nodes() {
-            Hardware::fail(c"a task graph has too many nodes: raise LANEWORK_MAX_GRAPH_NODES");
+            console::fail(c"a task graph has too many nodes: raise LANEWORK_MAX_GRAPH_NODES");
         }
         if task.has(Flags::DESTRUCTORS) {
-            Hardware::fail(c"a task in a task graph has a private variable with a destructor");
+            console::fail(c"a task in a task graph has a private variable with a destructor");
         }
         let arena = &Table::of(&self.root).arena;
         let node = arena.make::<Node>(task.bytes.get() as usize);
@@ -179,7 +180,7 @@ impl Graph {
         }
         if self.thread.get() != 0 {
             if self.thread.get() != Hardware::thread() + 1 {
-                Hardware::fail(c"a task graph that uses one thread's stack is replayed by another");
+                console::fail(c"a task graph that uses one thread's stack is replayed by another");
             }
             self.root.ready.is_private.set(1);
         }
@@ -201,7 +202,7 @@ impl Graph {
 }
 
 fn fail_across() -> ! {
-    Hardware::fail(
+    console::fail(
         c"a task in a task graph has a dependence on a task outside it: wait for that one first",
     )
 }
@@ -226,10 +227,10 @@ fn claim(id: i32, spare: Option<&'static Graph>) -> Option<&'static Graph> {
         was_busy = found.map_or(0, |graph| graph.is_busy.replace(1));
     });
     if was_busy != 0 {
-        Hardware::fail(c"a task graph is used while it is being recorded or replayed");
+        console::fail(c"a task graph is used while it is being recorded or replayed");
     }
     if spare.is_some() && count > options::most_graphs() {
-        Hardware::fail(c"a team has too many task graphs: raise LANEWORK_MAX_GRAPHS");
+        console::fail(c"a team has too many task graphs: raise LANEWORK_MAX_GRAPHS");
     }
     found
 }
@@ -244,7 +245,7 @@ fn release(graph: &Graph) {
 pub fn begin(id: i32) -> bool {
     let outer = Task::own();
     if outer.graph.get().is_some() {
-        Hardware::fail(c"a task graph is inside the region of another");
+        console::fail(c"a task graph is inside the region of another");
     }
     let known = claim(id, None);
     let Some(graph) = known.or_else(|| claim(id, Some(pool::make(0)))) else {
@@ -271,7 +272,7 @@ pub fn begin(id: i32) -> bool {
 #[inline(never)]
 pub fn end() {
     let Some(graph) = Task::current().and_then(|root| root.graph.get()) else {
-        Hardware::fail(c"a task graph ends that has not begun");
+        console::fail(c"a task graph ends that has not begun");
     };
     graph.end_stage();
     make_current(graph.outer.get());
@@ -297,7 +298,7 @@ pub fn reset(id: i32) {
 #[inline(never)]
 fn line(format: &CStr, numbers: [i64; 2]) {
     // SAFETY: each format takes at most two numbers of that size.
-    unsafe { Hardware::print(Stream::OUTPUT, format.as_ptr(), numbers.as_ptr().cast()) };
+    unsafe { console::print(Stream::OUTPUT, format.as_ptr(), numbers.as_ptr().cast()) };
 }
 
 /// Prints graph `id` in Graphviz's DOT. Returns false if the team has no such graph.

@@ -6,6 +6,7 @@ use super::pool::{self, Granule};
 use super::{Flags, Task, group, make_current, options, queue, wait};
 use crate::abi::task::{Clauses, Dependence, Descriptor, TaskFn};
 use crate::arch::{Gpu, Hardware, atomic};
+use crate::common::console;
 use crate::openmp::state::{self, settings, team};
 
 /// Returns a child of the caller's task, with `own` bytes from its descriptor and `shareds` more.
@@ -252,7 +253,7 @@ pub fn end_undeferred(task: &'static Task) {
 /// Keeps `task` from being complete until `fulfill` has been called for it.
 pub fn detach(task: &Task) {
     if Task::own().graph.get().is_some() {
-        Hardware::fail(c"a task in a task graph has a detach clause, which cannot be replayed");
+        console::fail(c"a task in a task graph has a detach clause, which cannot be replayed");
     }
     task.set(Flags::DETACHED, true);
     task.block.set(Hardware::block());
@@ -264,7 +265,7 @@ pub fn detach(task: &Task) {
 #[inline(never)]
 pub fn fulfill(task: &'static Task) {
     if task.block.get() != Hardware::block() {
-        Hardware::fail(c"omp_fulfill_event is called outside the team that made the task");
+        console::fail(c"omp_fulfill_event is called outside the team that made the task");
     }
     if task.endings.count_down() {
         complete(task);

@@ -1,6 +1,7 @@
 //! The team's lock. The lanes that come together take it once, and then have a turn each.
 
-use crate::arch::{Gpu, Hardware, Peers, atomic};
+use crate::arch::{Gpu, Hardware, atomic};
+use crate::common::peers;
 use crate::openmp::state;
 
 /// Runs `work` alone in the team, unless `is_wanted` has become false by the caller's turn.
@@ -9,7 +10,7 @@ pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut()) {
     let lock = state::task::lock();
     // SAFETY: these lanes are all here, and go round together. The word is only accessed here.
     unsafe {
-        let peers = Peers::gather();
+        let peers = peers::gather();
         if peers.is_first() {
             while atomic::block::swap(lock, 1) != 0 {
                 while atomic::block::load(lock) != 0 {

@@ -8,7 +8,8 @@ use core::ptr::{self, null_mut};
 use super::cells::{Atomic, Link, chain};
 use super::lock::locked;
 use super::{graph, options, queue, wait};
-use crate::arch::{Gpu, Hardware, atomic, global, shared};
+use crate::arch::{atomic, global, shared};
+use crate::common::console;
 use crate::openmp::memory::heap;
 use crate::openmp::state;
 
@@ -103,7 +104,7 @@ fn grow(bytes: usize) {
     let whole = size_of::<Block>() + bytes.max(usual);
     // SAFETY: the heap aligns for a block, and both fields are set below.
     let Some(slab) = (unsafe { heap::allocate(whole).cast::<Block>().as_ref() }) else {
-        Hardware::fail(c"the heap has no room for a task: launch fewer threads");
+        console::fail(c"the heap has no room for a task: launch fewer threads");
     };
     slab.bytes.set(whole);
     slab.next.set(pool.slabs.replace(Some(slab)));

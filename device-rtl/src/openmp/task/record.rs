@@ -14,6 +14,7 @@ use super::pool::{self, Granule};
 use super::queue::Queue;
 use crate::abi::task::Descriptor;
 use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 use crate::openmp::state::controls::Settings;
 use crate::openmp::state::{self, team};
 
@@ -103,7 +104,7 @@ impl Task {
     #[inline(never)]
     fn start_implicit() -> &'static Self {
         if !may_make_tasks() {
-            Hardware::fail(c"the compiler has marked this kernel as one that makes no tasks");
+            console::fail(c"the compiler has marked this kernel as one that makes no tasks");
         }
         let task = pool::make::<Self>(0);
         task.pending.start_at(1);

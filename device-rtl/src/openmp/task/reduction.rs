@@ -9,6 +9,7 @@ use super::group::Group;
 use super::{Task, pool};
 use crate::abi::task::ReductionItem;
 use crate::arch::{Gpu, Hardware};
+use crate::common::console;
 
 /// One variable. A link for each thread of the block follows, which only that thread sets.
 #[repr(C, align(16))]
@@ -40,7 +41,7 @@ impl Reduction {
 pub fn start(items: &[ReductionItem]) -> *const c_void {
     let task = Task::own();
     let Some(group) = task.open_group.get().filter(|_| task.graph.get().is_none()) else {
-        Hardware::fail(c"a task reduction starts inside a task graph: start it outside");
+        console::fail(c"a task reduction starts inside a task graph: start it outside");
     };
     for &item in items {
         let reduction = pool::make::<Reduction>(links_bytes());
@@ -66,7 +67,7 @@ pub unsafe fn own_copy(variable: *mut c_void) -> *mut c_void {
     unsafe {
         let reduction = named.or_else(|| (*variable.cast::<Copy>().sub(1)).of.get());
         let Some((reduction, item)) = reduction.and_then(|one| Some((one, one.item.get()?))) else {
-            Hardware::fail(c"in_reduction names a variable that no task reduction has");
+            console::fail(c"in_reduction names a variable that no task reduction has");
         };
         let link = reduction.copy_of(Hardware::thread());
         pool::after(link.get().unwrap_or_else(|| {

@@ -5,7 +5,8 @@ use super::group::Group;
 use super::queue::{self, Queue};
 use super::{Flags, Task, depend, life, lock, make_current, pool};
 use crate::abi::task::{Clauses, Dependence, Descriptor};
-use crate::arch::{self, Gpu, Hardware, Peers, atomic, shared};
+use crate::arch::{self, Gpu, Hardware, atomic, shared};
+use crate::common::{console, peers};
 use crate::openmp::state::task::Event;
 use crate::openmp::state::team;
 use crate::openmp::sync::counted;
@@ -79,7 +80,7 @@ pub fn until(
     let is_own = |&group: &&Group| !task.group.get().is_some_and(|g| core::ptr::eq(g, group));
     let (children, orphans) = (&task.ready, group.filter(is_own).map(|group| &group.ready));
     // SAFETY: in lockstep these lanes go round together, and otherwise they never vote.
-    let peers = unsafe { Peers::gather() };
+    let peers = unsafe { peers::gather() };
     loop {
         let is_waiting = counter.get() != floor;
         // The vote keeps the compiler from holding back a lane with a task until the rest have one.
@@ -133,7 +134,7 @@ pub fn yield_once() {
 /// Waits for the descendants of the caller's implicit task. A team's barrier has already done so.
 fn settle(task: &'static Task) {
     if task.has(Flags::EXPLICIT) || task.graph.get().is_some() {
-        Hardware::fail(c"a barrier is inside a task or a task graph");
+        console::fail(c"a barrier is inside a task or a task graph");
     }
     if !team::binds() {
         for group in chain(task.open_group.get(), |group| &group.outer) {

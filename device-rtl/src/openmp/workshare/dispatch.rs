@@ -7,6 +7,7 @@ use super::plan::{Plan, congruent};
 use super::{distribute, ordered};
 use crate::abi::{Kind, MAX_WARPS, Schedule};
 use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, uses, with_width};
+use crate::common::console;
 use crate::lane_mask::{LaneMask, Width};
 use crate::openmp::state::{settings, team};
 use crate::openmp::sync::{self, lockstep};
@@ -93,7 +94,7 @@ pub unsafe fn start(schedule: Schedule, lower: u64, upper: u64, size: u64) {
     };
     let (plan, warp) = (Plan::new(kind, upper - lower, size), arch::warp());
     if schedule.is_ordered && plan.span >= ordered::MOST_ITERATIONS {
-        Hardware::fail_cheaply(c"an ordered loop has more than 2^31 iterations");
+        console::fail_cheaply(c"an ordered loop has more than 2^31 iterations");
     }
     // SAFETY: all lanes have left the warp's earlier loop, and write the same plan.
     unsafe {

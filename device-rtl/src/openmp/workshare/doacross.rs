@@ -4,8 +4,10 @@ use core::ptr::null_mut;
 
 use crate::abi::Dimension;
 use crate::arch::{Gpu, Hardware, atomic, shared};
+use crate::common::console;
 use crate::openmp::memory::heap;
 use crate::openmp::state::team;
+use crate::openmp::sync::lockstep;
 use crate::openmp::sync::{self, counted};
 
 shared! {
@@ -35,7 +37,7 @@ pub unsafe fn start(dimensions: &[Dimension]) {
         if Hardware::thread() == 0 {
             let nest = heap::allocate(8 * words).cast::<u64>();
             if nest.is_null() {
-                Hardware::fail(c"the heap has no room for a bit per iteration of a doacross loop");
+                console::fail(c"the heap has no room for a bit per iteration of a doacross loop");
             }
             *nest = dimensions.len() as u64;
             for (index, dimension) in dimensions.iter().enumerate() {
@@ -80,7 +82,7 @@ pub unsafe fn wait(iteration: *const u64) {
     unsafe {
         if let Some((word, bit)) = bit_of(iteration) {
             while atomic::block::load(word) & bit == 0 {
-                Hardware::pause_for_thread();
+                lockstep::pause_for_thread();
             }
             // Pairs with the release in `post`.
             atomic::block::acquire();

@@ -3,7 +3,8 @@
 use core::ffi::CStr;
 
 use super::dispatch;
-use crate::arch::{Gpu, Hardware, Peers, atomic};
+use crate::arch::{Gpu, Hardware, atomic};
+use crate::common::peers;
 use crate::openmp::state::per_thread::{Entry, per_thread};
 use crate::openmp::state::{launch, team};
 use crate::openmp::sync::counted::{self, Flags};
@@ -37,7 +38,7 @@ pub fn may_take_chunk(round: u64) -> bool {
         return true;
     }
     // SAFETY: these lanes are all here.
-    let peers = unsafe { Peers::gather() };
+    let peers = unsafe { peers::gather() };
     let first = peers.0.0.trailing_zeros();
     let behind = peers.ballot(peers.shuffle(round as u32, first) != round as u32);
     behind.first().unwrap_or(first) == Hardware::lane()

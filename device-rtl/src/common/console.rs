@@ -1,0 +1,90 @@
+//! Printing, and stopping a kernel with a message.
+//!
+//! Where the driver cannot print, a program that can reach this has a host thread that polls while
+//! its kernels run.
+
+use core::ffi::{CStr, c_char, c_void};
+
+use super::peers;
+use crate::abi::rpc::Stream;
+use crate::arch::{Console, Gpu, Hardware};
+
+/// Lanes that share the work of printing need a kernel that OpenMPOpt has not converted.
+#[inline(always)]
+fn prepare() {
+    if Hardware::IS_COLLECTIVE {
+        peers::forbid_conversion();
+    }
+}
+
+/// # Safety
+/// As for `vfprintf`.
+pub unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
+    prepare();
+    // SAFETY: the caller's promise.
+    unsafe { Hardware::print(stream, format, arguments) }
+}
+
+/// As `fflush`.
+pub fn flush(stream: Stream) -> i32 {
+    prepare();
+    Hardware::flush(stream)
+}
+
+/// Prints `message` as it is, and stops the kernel.
+///
+/// # Safety
+/// `message` ends in NUL.
+#[inline(always)]
+pub unsafe fn stop(message: *const c_char) -> ! {
+    /// Keeps the preparation out of the callers.
+    #[cold]
+    unsafe fn stop_together(message: *const c_char) -> ! {
+        prepare();
+        // SAFETY: the caller's promise.
+        unsafe { Hardware::stop(message) }
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match Hardware::IS_COLLECTIVE {
+            true => stop_together(message),
+            false => Hardware::stop(message),
+        }
+    }
+}
+
+/// As `__assert_fail`.
+///
+/// # Safety
+/// The strings end in NUL.
+#[inline(always)]
+pub unsafe fn fail_assertion(
+    condition: *const c_char,
+    file: *const c_char,
+    line: u32,
+    function: *const c_char,
+) -> ! {
+    prepare();
+    // SAFETY: the caller's promise.
+    unsafe { Hardware::fail_assertion(condition, file, line, function) }
+}
+
+/// Prints `message` and stops the kernel. The checked runtime adds the caller's place.
+#[inline(always)]
+pub fn fail(message: &'static CStr) -> ! {
+    cfg_select! {
+        feature = "checked" => crate::debug::report::fail(message),
+        // SAFETY: the string ends in NUL.
+        _ => unsafe { stop(message.as_ptr()) },
+    }
+}
+
+/// As `fail`, for a limit that plain programs can reach. It never needs the polling thread, and
+/// goes without the message instead, unless the build is for debugging.
+#[inline(always)]
+pub fn fail_cheaply(message: &'static CStr) -> ! {
+    if Hardware::can_stop_cheaply() {
+        fail(message);
+    }
+    Hardware::trap()
+}
