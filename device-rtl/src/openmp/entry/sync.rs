@@ -8,7 +8,7 @@ use crate::openmp::memory::threadprivate;
 use crate::openmp::sync::broadcast::broadcast;
 use crate::openmp::sync::cancel::{self, Construct};
 use crate::openmp::sync::lock::Lock;
-use crate::openmp::task::{Task, group};
+use crate::openmp::task::{Task, group, run};
 
 #[inline(always)]
 unsafe fn enter_critical(location: *const Ident, name: Lock) {
@@ -91,7 +91,7 @@ pub extern "C" fn __kmpc_cancellationpoint(
     construct: Construct,
 ) -> i32 {
     match construct {
-        Construct::Taskgroup => Task::current().is_some_and(group::discards).into(),
+        Construct::Taskgroup => Task::current().is_some_and(run::discards).into(),
         _ => cancel::check(construct).into(),
     }
 }

@@ -8,7 +8,7 @@ use crate::openmp::state;
 use crate::openmp::sync::lockstep;
 use crate::openmp::task::split::Wish;
 use crate::openmp::task::taskloop::Loop;
-use crate::openmp::task::{Flags, Task, graph, group, life, may_make_tasks, reduction, wait};
+use crate::openmp::task::{Flags, Task, graph, group, life, may_make_tasks, reduction, run, wait};
 
 unsafe fn list<'a, T>(first: *const T, count: u32) -> &'a [T] {
     match count {
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn __kmpc_task_allow_completion_event(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_fulfill_event(event: usize) {
-    life::fulfill(unsafe { Task::of(event as *mut Descriptor) });
+    run::fulfill(unsafe { Task::of(event as *mut Descriptor) });
 }
 
 #[unsafe(no_mangle)]
@@ -130,7 +130,7 @@ pub unsafe extern "C" fn __kmpc_omp_taskwait_deps_51(
     checked!(unsafe { crate::debug::thread::at(location) });
     in_state!(WaitTaskwait);
     if may_make_tasks() {
-        wait::for_dependences(unsafe { list(dependences, count) }, nowait != 0);
+        life::wait_for_dependences(unsafe { list(dependences, count) }, nowait != 0);
     }
 }
 

@@ -2,24 +2,17 @@
 //!
 //! `mutexinoutset` is served as `inout`, which is one of the orders that it allows.
 
-use core::cell::Cell;
 use core::ptr;
 
 use super::cells::{Link, chain};
-use super::pool::{self, Arena};
-use super::{Task, life};
+use super::pool;
+use super::records::{Entry, List, Table, Task};
 use crate::abi::task::{Access, Dependence};
 use crate::arch::atomic;
 
 /// What a complete task has in place of its successors.
 const CLOSED: usize = 1;
 const FIRST_BUCKETS: usize = 16;
-
-#[repr(C, align(16))]
-pub struct List {
-    task: Link<Task>,
-    next: Link<List>,
-}
 
 pub fn tasks_of(list: Option<&'static List>) -> impl Iterator<Item = &'static Task> {
     chain(list, |list| &list.next).filter_map(|list| list.task.get())
@@ -35,37 +28,8 @@ pub fn close(task: &Task) -> Option<&'static List> {
     unsafe { ptr::with_exposed_provenance::<List>(list).as_ref() }
 }
 
-/// What the children have done with one address.
-#[repr(C, align(16))]
-struct Entry {
-    next: Link<Entry>,
-    address: Cell<usize>,
-    /// The newest tasks, which all have this access and do not depend on each other.
-    latest: Link<List>,
-    access: Cell<Access>,
-    /// Those that they depend on.
-    before: Link<List>,
-    /// The lists count only in this one of the table's epochs.
-    epoch: Cell<u32>,
-    is_ever_written: Cell<bool>,
-}
-
 #[repr(C, align(16))]
 struct Buckets;
-
-pub struct Table {
-    pub arena: Arena,
-    buckets: Cell<Option<&'static [Link<Entry>]>>,
-    entries: Cell<usize>,
-    /// Every task with a dependence, the newest first.
-    members: Link<List>,
-    /// How many of them the next task with `omp_all_memory` must follow.
-    recent: Cell<usize>,
-    /// The last such task in this epoch.
-    writer_of_all: Link<Task>,
-    is_all_ever_written: Cell<bool>,
-    epoch: Cell<u32>,
-}
 
 fn bucket(buckets: &'static [Link<Entry>], address: usize) -> &'static Link<Entry> {
     let hash = (address as u32).wrapping_mul(0x9e37_79b9) as usize;
@@ -232,7 +196,7 @@ pub fn clear(parent: &Task) {
     #[unsafe(link_section = "lanework.noinline")]
     #[inline(never)]
     fn free(table: &Table) {
-        tasks_of(table.members.get()).for_each(life::let_go);
+        tasks_of(table.members.get()).for_each(Task::let_go);
         table.free();
     }
     if let Some(table) = parent.table.take() {

@@ -3,86 +3,23 @@
 //! The recorded tasks are the children of a root that the graph owns, and keep their successors.
 //! Wherever the region waits, a stage ends: a replay finishes each before it starts the next.
 
-use core::cell::Cell;
 use core::ffi::CStr;
 use core::ptr;
 
-use super::cells::{Link, chain};
-use super::depend::{self, Table};
-use super::group::Group;
+use super::board::{self, graphs};
+use super::cells::chain;
+use super::implicit::own_task;
 use super::lock::locked;
-use super::{Flags, Task, life, make_current, options, pool, queue, wait};
+use super::records::{Flags, Graph, Node, Table, Task, make_current};
+use super::{depend, options, pool, queue};
 use crate::abi::rpc::Stream;
 use crate::abi::task::Dependence;
-use crate::arch::{Gpu, Hardware, shared};
+use crate::arch::{Gpu, Hardware};
 use crate::common::console;
 use crate::openmp::state;
-use crate::openmp::state::controls::Settings;
-
-/// A recorded task. A copy of its memory, as it was before it first ran, follows.
-#[repr(C, align(16))]
-pub struct Node {
-    task: Link<Task>,
-    next: Link<Node>,
-    /// The next node with no predecessor.
-    next_root: Link<Node>,
-    settings: Cell<Settings>,
-    number: Cell<u32>,
-    predecessors: Cell<u32>,
-    /// In the first node of a stage, how many the stage has. Otherwise 0.
-    stage_size: Cell<u32>,
-}
-
-/// All but the first three fields belong to the thread that is in the region.
-#[repr(C, align(16))]
-pub struct Graph {
-    /// Locked, as are the next two.
-    next: Link<Graph>,
-    id: Cell<i32>,
-    is_busy: Cell<u32>,
-    root: Task,
-    group: Group,
-    /// The task that met the region.
-    outer: Link<Task>,
-    first: Link<Node>,
-    last: Link<Node>,
-    last_root: Link<Node>,
-    /// The first node of the stage that is being recorded.
-    stage: Link<Node>,
-    /// 0, or 1 more than the thread into whose stack some node points.
-    thread: Cell<u32>,
-}
-
-shared! {
-    static TASK_GRAPHS: Link<Graph>;
-}
-
-fn graphs() -> &'static Link<Graph> {
-    // SAFETY: all callers but `start` come after it.
-    unsafe { &*TASK_GRAPHS.as_ptr() }
-}
 
 fn all() -> impl Iterator<Item = &'static Graph> {
     chain(graphs().get(), |graph| &graph.next)
-}
-
-pub(super) fn start() {
-    graphs().set(None);
-}
-
-impl Node {
-    /// Makes the node's task, which is about to be replayed, as it was when it was recorded.
-    #[inline(always)]
-    pub(super) fn restore(&self, task: &Task) {
-        let kept = ptr::slice_from_raw_parts(pool::after(self), task.memory().len());
-        // SAFETY: `record` made the copy, and no other thread has the task.
-        unsafe { pool::copy(kept, task.descriptor().cast()) };
-        task.set(Flags::REPLAYED, true);
-        task.settings.set(self.settings.get());
-        task.pending.start_at(1);
-        task.ready.reopen();
-        task.blockers.start_at(self.predecessors.get());
-    }
 }
 
 impl Graph {
@@ -152,24 +89,6 @@ impl Graph {
             let last = self.last_root.replace(Some(node));
             last.inspect(|last| last.next_root.set(Some(node)));
         }
-    }
-
-    /// Waits for the tasks so far, and their descendants.
-    fn drain(&'static self) {
-        wait::until(&self.root, Some(&self.group), &self.group.pending, 0);
-        self.group.is_cancelled.start_at(0);
-    }
-
-    #[unsafe(link_section = "lanework.noinline")]
-    #[inline(never)]
-    pub(super) fn end_stage(&'static self) {
-        self.drain();
-        let stage = chain(self.stage.take(), |node| &node.next);
-        for node in stage {
-            let blockers = node.task.get().map(|task| &task.blockers);
-            blockers.inspect(|blockers| blockers.start_at(node.predecessors.get()));
-        }
-        self.root.table.get().inspect(|table| table.forget());
     }
 
     fn replay(&'static self) {
@@ -243,7 +162,7 @@ fn release(graph: &Graph) {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn begin(id: i32) -> bool {
-    let outer = Task::own();
+    let outer = own_task();
     if outer.graph.get().is_some() {
         console::fail(c"a task graph is inside the region of another");
     }
@@ -259,7 +178,7 @@ pub fn begin(id: i32) -> bool {
     root.graph.set(Some(graph));
     checked!(root.record.note_origin());
     root.open_group.set(Some(&graph.group));
-    root.ready.is_private.set(life::is_alone().into());
+    root.ready.is_private.set(board::is_alone().into());
     make_current(Some(root));
     if known.is_some() {
         graph.replay();

@@ -1,19 +1,20 @@
-//! A task's life: it is created, submitted, run, completed and freed.
+//! The start of a task's life: it is created, and then submitted or run in place.
 
-use super::depend::{self, Table};
+use super::implicit::own_task;
 use super::lock::locked;
 use super::pool::{self, Granule};
-use super::{Flags, Task, group, make_current, options, queue, wait};
+use super::records::{Flags, Table, Task};
+use super::{board, options, queue, run, wait};
 use crate::abi::task::{Clauses, Dependence, Descriptor, TaskFn};
-use crate::arch::{Gpu, Hardware, atomic};
+use crate::arch::{Gpu, Hardware};
 use crate::common::console;
-use crate::openmp::state::{self, settings, team};
+use crate::openmp::state::{settings, team};
 
 /// Returns a child of the caller's task, with `own` bytes from its descriptor and `shareds` more.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn create(clauses: Clauses, own: usize, shareds: usize, body: Option<TaskFn>) -> &'static Task {
-    let (parent, own) = (Task::own(), own.next_multiple_of(8));
+    let (parent, own) = (own_task(), own.next_multiple_of(8));
     let bytes = (own + shareds).next_multiple_of(size_of::<Granule>());
     let task = pool::make::<Task>(bytes);
     task.bytes.set(bytes as u32);
@@ -47,7 +48,7 @@ fn count(task: &'static Task, parent: &Task) {
     parent.pending.add(1);
     pool::count_tasks(1);
     if task.has(Flags::IN_TEAM) {
-        wait::unfinished().add(1);
+        board::unfinished().add(1);
     }
 }
 
@@ -57,11 +58,6 @@ fn announce(task: &'static Task, parent: &Task) {
         Some(graph) => graph.record(task),
         None => count(task, parent),
     }
-}
-
-/// Returns true if no task may go to another thread.
-pub fn is_alone() -> bool {
-    !team::binds() || team::size() == 1 || options::runs_at_once()
 }
 
 /// Has `task` run, now or later, once its `dependences` allow. With `is_undeferred` it is now.
@@ -88,7 +84,7 @@ fn try_defer(task: &'static Task) -> bool {
         & !task.needs_stack();
     if is_plain {
         count(task, parent);
-        wait::note_maker();
+        board::note_maker();
         locked(|| parent.ready.append(task));
     }
     is_plain
@@ -101,7 +97,7 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
     if task.has(Flags::RUNNING) {
         return task.set(Flags::AGAIN, true);
     }
-    let parent = Task::own();
+    let parent = own_task();
     let (graph, is_undeferred) = (
         parent.graph.get(),
         is_undeferred || parent.has(Flags::FINAL),
@@ -117,7 +113,7 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
         graph.prepare(dependences, needs_stack, is_undeferred);
     }
     announce(task, parent);
-    let is_bound = needs_stack || is_alone();
+    let is_bound = needs_stack || board::is_alone();
     if is_bound {
         task.thread
             .set(u32::from(!may_wait) * (Hardware::thread() + 1));
@@ -141,95 +137,24 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
         in_state!(WaitTaskwait);
         wait::until(parent, parent.open_group.get(), &task.blockers, 1);
     }
-    run(task);
+    run::run(task);
     if let Some(graph) = graph.filter(|_| is_undeferred) {
         graph.end_stage();
     }
 }
 
-/// Makes `task` the caller's. It keeps the settings that it replaces, for `leave`.
-#[inline(always)]
-fn enter(task: &'static Task) -> Option<&'static Task> {
-    task.set(Flags::RUNNING, true);
-    settings::switch(task.settings.replace(settings::get()));
-    state::task::set_depth(state::task::depth() + 1);
-    checked!({
-        let root = task.node.get().and(task.parent.get());
-        // SAFETY: the descriptor is the caller's.
-        let entry = unsafe { (*task.descriptor()).body }.map_or(0, |body| body as usize);
-        let root = root.map(|root| &root.record);
-        task.record.begin(root, entry, task.has(Flags::FINAL));
-    });
-    make_current(Some(task))
-}
-
-/// Calls the body of the caller's task, unless that is cancelled.
-#[inline(always)]
-fn call(task: &Task) {
-    task.set(Flags::AGAIN, false);
-    // SAFETY: the compiler made the body for this descriptor.
-    unsafe {
-        let Descriptor { body, part, .. } = *task.descriptor();
-        if let Some(body) = body.filter(|_| part != 0 || !group::discards(task)) {
-            body(Hardware::thread(), task.descriptor());
-        }
-    }
-}
-
-pub fn destroy_privates(task: &Task) {
-    // SAFETY: with that flag, the compiler has put the function there.
-    unsafe {
-        if let Some(destroy) = (*task.descriptor()).destructors
-            && task.has(Flags::DESTRUCTORS)
-        {
-            destroy(Hardware::thread(), task.descriptor());
-        }
-    }
-}
-
-/// Runs what is left of the caller's task, and goes back to `outer`. Returns a task to run next.
-#[inline(always)]
-fn leave(task: &'static Task, outer: Option<&'static Task>) -> Option<&'static Task> {
-    while task.has(Flags::AGAIN) {
-        call(task);
-    }
-    destroy_privates(task);
-    checked!(task.record.end());
-    make_current(outer);
-    state::task::set_depth(state::task::depth() - 1);
-    settings::switch(task.settings.get());
-    // The end of a group must find the children that nobody else waits for.
-    if let Some(group) = task.group.get().filter(|_| task.pending.get() != 1) {
-        locked(|| task.ready.bequeath(&group.ready));
-    }
-    if task.has(Flags::DETACHED) && !task.endings.count_down() {
-        return None;
-    }
-    complete(task)
-}
-
-/// Runs a task that is ready, and any that its end hands on.
-#[unsafe(link_section = "lanework.noinline")]
-#[inline(never)]
-pub fn run(first: &'static Task) {
-    // The caller may be waiting, and then goes back to that.
-    in_state!(WorkParallel);
-    let mut next = Some(first);
-    while let Some(task) = next {
-        if let Some(node) = task.node.get().filter(|_| task.has(Flags::RUNNING)) {
-            node.restore(task);
-        }
-        let outer = enter(task);
-        task.set(Flags::AGAIN, true);
-        next = leave(task, outer);
-    }
+/// Waits as an empty task with these `dependences` would, or with `nowait` submits that task.
+pub fn wait_for_dependences(dependences: &[Dependence], nowait: bool) {
+    let empty = create(Clauses::empty(), size_of::<Descriptor>(), 0, None);
+    submit(empty, dependences, !nowait);
+    wait::tidy(own_task());
 }
 
 /// Starts a task whose body the compiler calls itself. Its dependences have been waited for.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn begin_undeferred(task: &'static Task) {
-    let parent = Task::own();
+    let parent = own_task();
     if let Some(graph) = parent.graph.get() {
         graph.prepare(&[], task.needs_stack(), true);
     }
@@ -237,14 +162,14 @@ pub fn begin_undeferred(task: &'static Task) {
     if let Some(graph) = parent.graph.get() {
         graph.set_predecessors(task, 0);
     }
-    enter(task);
+    run::enter(task);
 }
 
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn end_undeferred(task: &'static Task) {
     let parent = task.parent.get();
-    leave(task, parent);
+    run::leave(task, parent);
     if let Some(graph) = parent.and_then(|parent| parent.graph.get()) {
         graph.end_stage();
     }
@@ -252,75 +177,11 @@ pub fn end_undeferred(task: &'static Task) {
 
 /// Keeps `task` from being complete until `fulfill` has been called for it.
 pub fn detach(task: &Task) {
-    if Task::own().graph.get().is_some() {
+    if own_task().graph.get().is_some() {
         console::fail(c"a task in a task graph has a detach clause, which cannot be replayed");
     }
     task.set(Flags::DETACHED, true);
     task.block.set(Hardware::block());
     task.endings.start_at(2);
-    Task::own().set(Flags::HAS_DETACHED_CHILD, true);
-}
-
-#[unsafe(link_section = "lanework.noinline")]
-#[inline(never)]
-pub fn fulfill(task: &'static Task) {
-    if task.block.get() != Hardware::block() {
-        console::fail(c"omp_fulfill_event is called outside the team that made the task");
-    }
-    if task.endings.count_down() {
-        complete(task);
-    }
-}
-
-/// Releases all that waits for `task`. In a replay, returns a successor for the caller to run.
-#[inline(always)]
-fn complete(task: &'static Task) -> Option<&'static Task> {
-    let (flags, group, parent) = (task.flags.get(), task.group.get(), task.parent.get());
-    let (is_node, is_replayed) = (task.node.get().is_some(), flags.contains(Flags::REPLAYED));
-    let successors = match is_replayed {
-        true => task.successors.get(),
-        false => depend::close(task),
-    };
-    let mut kept = None;
-    for successor in depend::tasks_of(successors) {
-        if !successor.blockers.count_down() {
-            continue;
-        }
-        if is_replayed && kept.is_none() && successor.priority() == 0 {
-            kept = Some(successor);
-        } else {
-            locked(|| queue::push(successor));
-        }
-    }
-    // Each of these may let a waiting thread free what the earlier ones touch.
-    end_pending(task);
-    if let Some(parent) = parent.filter(|_| !is_node) {
-        end_pending(parent);
-    }
-    // Pairs with the acquires in `wait`.
-    atomic::block::release();
-    if let Some(group) = group {
-        group.pending.add(-1);
-    }
-    if !is_node && flags.contains(Flags::IN_TEAM) {
-        wait::unfinished().add(-1);
-    }
-    kept
-}
-
-#[inline(always)]
-fn end_pending(task: &'static Task) {
-    if task.pending.count_down() {
-        depend::clear(task);
-        if task.node.get().is_none() {
-            let_go(task);
-        }
-    }
-}
-
-pub fn let_go(task: &'static Task) {
-    if task.holds.count_down() {
-        pool::count_tasks(-1);
-        task.free();
-    }
+    own_task().set(Flags::HAS_DETACHED_CHILD, true);
 }

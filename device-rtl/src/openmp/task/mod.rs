@@ -6,9 +6,15 @@
 //!
 //! Lanes in lockstep cannot deadlock here. A lane takes a task only to run it at once, and then
 //! waits only for that task's descendants, none of which a stalled lane can have taken earlier.
+//!
+//! Each module uses only those before it here: `cells`, `options`, `split`, `lock`, `pool`,
+//! `records`, `queue`, `board`, `depend`, `run`, `wait`, `implicit`, `graph`, `reduction`, `group`,
+//! `life`, `taskloop`.
 
 pub mod split;
 
+#[cfg(gpu)]
+mod board;
 #[cfg(gpu)]
 mod cells;
 #[cfg(gpu)]
@@ -18,25 +24,27 @@ pub(crate) mod graph;
 #[cfg(gpu)]
 pub(crate) mod group;
 #[cfg(gpu)]
+mod implicit;
+#[cfg(gpu)]
 pub(crate) mod life;
 #[cfg(gpu)]
 mod lock;
 #[cfg(gpu)]
-pub(crate) mod options;
+mod options;
 #[cfg(gpu)]
 mod pool;
 #[cfg(gpu)]
 mod queue;
 #[cfg(gpu)]
-mod record;
+mod records;
 #[cfg(gpu)]
 pub(crate) mod reduction;
+#[cfg(gpu)]
+pub(crate) mod run;
 #[cfg(gpu)]
 pub(crate) mod taskloop;
 #[cfg(gpu)]
 pub(crate) mod wait;
 
 #[cfg(gpu)]
-use record::make_current;
-#[cfg(gpu)]
-pub(crate) use record::{Flags, Task, may_make_tasks};
+pub(crate) use records::{Flags, Task, may_make_tasks};

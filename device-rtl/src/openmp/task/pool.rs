@@ -7,11 +7,10 @@ use core::ptr::{self, null_mut};
 
 use super::cells::{Atomic, Link, chain};
 use super::lock::locked;
-use super::{graph, options, queue, wait};
+use super::options;
 use crate::arch::{atomic, global, shared};
 use crate::common::console;
 use crate::openmp::memory::heap;
-use crate::openmp::state;
 
 /// What the pool aligns and copies by.
 pub type Granule = u128;
@@ -76,15 +75,11 @@ pub unsafe fn copy(from: *const [Granule], to: *mut Granule) {
     }
 }
 
-/// Sets the scheduler up, under the lock. Whatever uses it has first needed memory.
-fn start() {
+/// Sets the pool up, under the lock.
+pub fn start() {
     // SAFETY: nothing else has the pool yet.
     unsafe { clear(TASK_POOL.as_ptr().cast(), size_of::<Pool>()) };
     pool().room.start_at(options::most_tasks());
-    queue::start();
-    wait::start();
-    graph::start();
-    state::task::set_scheduler(wait::on_event);
 }
 
 fn class_of(bytes: usize) -> usize {
@@ -117,27 +112,27 @@ fn grow(bytes: usize) {
     }
 }
 
-/// Returns a block of `bytes`, which are at least a granule.
+/// Returns a block of `bytes`, which are at least a granule, under the lock.
+#[inline(always)]
+fn cut(bytes: usize) -> *mut Granule {
+    let (pool, class) = (pool(), class_of(bytes));
+    if let Some(free) = free_list(class).get().filter(|_| class < CLASSES) {
+        free_list(class).set(free.next.get());
+        return ptr::from_ref(free).cast_mut().cast();
+    }
+    let size = 1 << class;
+    if pool.bytes_left.get() < size {
+        grow(size);
+    }
+    pool.bytes_left.set(pool.bytes_left.get() - size);
+    pool.rest.replace(pool.rest.get().wrapping_add(size)).cast()
+}
+
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 fn take(bytes: usize) -> *mut Granule {
-    let (class, mut block) = (class_of(bytes), null_mut::<Granule>());
-    locked(|| {
-        if state::task::scheduler().is_none() {
-            start();
-        }
-        let (pool, size) = (pool(), 1 << class);
-        if let Some(free) = free_list(class).get().filter(|_| class < CLASSES) {
-            free_list(class).set(free.next.get());
-            block = ptr::from_ref(free).cast_mut().cast();
-            return;
-        }
-        if pool.bytes_left.get() < size {
-            grow(size);
-        }
-        block = pool.rest.replace(pool.rest.get().wrapping_add(size)).cast();
-        pool.bytes_left.set(pool.bytes_left.get() - size);
-    });
+    let mut block = null_mut();
+    locked(|| block = cut(bytes));
     block
 }
 
@@ -161,6 +156,24 @@ pub fn make<T>(extra: usize) -> &'static T {
         // This loop has a constant length, and is unrolled.
         clear(block, own);
         clear(block.byte_add(own), extra);
+        &*block.cast()
+    }
+}
+
+/// As `make`, with no extra bytes, after `prepare` has run in the same turn at the lock.
+#[inline(always)]
+pub fn make_after<T>(prepare: impl Fn()) -> &'static T {
+    let (own, mut block) = (
+        size_of::<T>().next_multiple_of(size_of::<Granule>()),
+        null_mut(),
+    );
+    locked(|| {
+        prepare();
+        block = cut(own);
+    });
+    // SAFETY: as in `make`.
+    unsafe {
+        clear(block, own);
         &*block.cast()
     }
 }

@@ -3,25 +3,9 @@
 //! The team lists the queues that its idle threads may take from. All here needs the lock, but the
 //! two hints.
 
-use core::cell::Cell;
-
-use super::cells::{Atomic, Link, chain};
-use super::{Flags, Task};
+use super::cells::chain;
+use super::records::{Flags, Queue, Task};
 use crate::arch::{Gpu, Hardware, shared};
-
-/// In order of priority, and then of arrival.
-pub struct Queue {
-    first: Link<Task>,
-    last: Link<Task>,
-    /// Its neighbours in the team's list, which is a ring, if it is there.
-    earlier: Link<Queue>,
-    later: Link<Queue>,
-    /// Where its tasks go since the parent has ended.
-    heir: Link<Queue>,
-    is_filled: Atomic<u32>,
-    /// Not 0 if it is never listed.
-    pub is_private: Cell<u32>,
-}
 
 shared! {
     /// The head of the ring. It holds no tasks, and is "filled" by each queue that is listed.

@@ -1,22 +1,15 @@
 //! Task reductions. Each thread that takes part gets a copy, and the group's end combines them.
 
-use core::cell::Cell;
 use core::ffi::c_void;
 use core::ptr;
 
 use super::cells::{Link, chain};
-use super::group::Group;
-use super::{Task, pool};
+use super::implicit::own_task;
+use super::pool;
+use super::records::{Group, Reduction};
 use crate::abi::task::ReductionItem;
 use crate::arch::{Gpu, Hardware};
 use crate::common::console;
-
-/// One variable. A link for each thread of the block follows, which only that thread sets.
-#[repr(C, align(16))]
-pub struct Reduction {
-    next: Link<Reduction>,
-    item: Cell<Option<ReductionItem>>,
-}
 
 /// Stands before a thread's copy.
 #[repr(C, align(16))]
@@ -39,7 +32,7 @@ impl Reduction {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn start(items: &[ReductionItem]) -> *const c_void {
-    let task = Task::own();
+    let task = own_task();
     let Some(group) = task.open_group.get().filter(|_| task.graph.get().is_none()) else {
         console::fail(c"a task reduction starts inside a task graph: start it outside");
     };
@@ -60,7 +53,7 @@ pub fn start(items: &[ReductionItem]) -> *const c_void {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe fn own_copy(variable: *mut c_void) -> *mut c_void {
-    let groups = chain(Task::own().open_group.get(), |group| &group.outer);
+    let groups = chain(own_task().open_group.get(), |group| &group.outer);
     let mut all = groups.flat_map(|group| chain(group.reductions.get(), |one| &one.next));
     let named = all.find(|one| one.item.get().is_some_and(|item| item.shared == variable));
     // SAFETY: the caller's promise. The compiler made the initializer for a copy of this size.

@@ -1,7 +1,8 @@
 //! `taskloop`: the compiler makes one task for the whole loop, and each part gets a copy of it.
 
+use super::records::Task;
 use super::split::{self, Wish};
-use super::{Task, group, life, pool};
+use super::{board, group, life, pool, run};
 use crate::abi::task::{Clauses, DuplicateFn};
 use crate::openmp::state::team;
 
@@ -34,7 +35,7 @@ impl Loop {
                 Ok(span) => span / self.step.unsigned_abs().max(1) + 1,
                 Err(_) => 0,
             };
-            let threads = if life::is_alone() { 1 } else { team::size() };
+            let threads = if board::is_alone() { 1 } else { team::size() };
             for size in split::sizes(left, self.wish, threads) {
                 let task = life::create(Clauses::empty(), pattern.bytes.get() as usize, 0, None);
                 let to = task.descriptor();
@@ -52,7 +53,7 @@ impl Loop {
                 life::submit(task, &[], self.is_undeferred);
             }
         }
-        life::destroy_privates(pattern);
+        run::destroy_privates(pattern);
         pattern.free();
         if self.has_group {
             group::end();

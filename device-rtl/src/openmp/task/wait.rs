@@ -1,58 +1,13 @@
 //! Where threads wait for tasks, and run some meanwhile.
 
 use super::cells::{Atomic, chain};
-use super::group::Group;
-use super::queue::{self, Queue};
-use super::{Flags, Task, depend, life, lock, make_current, pool};
-use crate::abi::task::{Clauses, Dependence, Descriptor};
-use crate::arch::{self, Gpu, Hardware, atomic, shared};
+use super::records::{Flags, Graph, Group, Queue, Task, make_current};
+use super::{board, depend, lock, pool, queue, run};
+use crate::arch::{Gpu, Hardware, atomic};
 use crate::common::{console, peers};
 use crate::openmp::state::task::Event;
 use crate::openmp::state::team;
 use crate::openmp::sync::counted;
-
-shared! {
-    static UNFINISHED_TASKS: Atomic<u32>;
-    static SPARED_WARP: u32;
-    static TASKS_MADE: u32;
-}
-
-/// Returns the count of the tasks that the team's next barrier waits for.
-pub fn unfinished() -> &'static Atomic<u32> {
-    // SAFETY: all callers but `start` come after it.
-    unsafe { &*UNFINISHED_TASKS.as_ptr() }
-}
-
-pub fn start() {
-    unfinished().start_at(0);
-    // SAFETY: no other thread has them yet.
-    unsafe {
-        SPARED_WARP.set(u32::MAX);
-        TASKS_MADE.set(0);
-    }
-}
-
-/// Says that the caller has made a task.
-///
-/// What its warp's idle lanes run would take turns with the making. So until the whole team waits,
-/// they leave tasks to other warps, but for a short while in every 64.
-#[inline(always)]
-pub fn note_maker() {
-    if !Hardware::LOCKSTEP && team::size() > arch::warp_size() {
-        // SAFETY: after `start`, every access is atomic.
-        unsafe {
-            let is_spared = atomic::block::add(TASKS_MADE.as_ptr(), 1) % 64 < 58;
-            let warp = if is_spared { arch::warp() } else { u32::MAX };
-            atomic::block::store(SPARED_WARP.as_ptr(), warp);
-        }
-    }
-}
-
-fn is_spared() -> bool {
-    // SAFETY: as in `note_maker`.
-    let spared = || unsafe { atomic::block::load(SPARED_WARP.as_ptr()) };
-    !Hardware::LOCKSTEP && spared() == arch::warp() && !counted::has_everyone()
-}
 
 /// Runs one task if there `may_be_one` and `take` finds it.
 #[inline(always)]
@@ -62,7 +17,7 @@ fn help(may_be_one: impl Fn() -> bool, take: impl Fn() -> Option<&'static Task>)
         lock::if_wanted(&may_be_one, || found = take());
     }
     match found {
-        Some(task) => life::run(task),
+        Some(task) => run::run(task),
         None => Hardware::rest(),
     }
 }
@@ -96,6 +51,27 @@ pub fn until(
     atomic::block::acquire();
 }
 
+impl Graph {
+    /// Waits for the tasks so far, and their descendants.
+    pub(super) fn drain(&'static self) {
+        until(&self.root, Some(&self.group), &self.group.pending, 0);
+        self.group.is_cancelled.start_at(0);
+    }
+
+    /// Ends the stage that is being recorded, once its tasks are complete.
+    #[unsafe(link_section = "lanework.noinline")]
+    #[inline(never)]
+    pub(super) fn end_stage(&'static self) {
+        self.drain();
+        let stage = chain(self.stage.take(), |node| &node.next);
+        for node in stage {
+            let blockers = node.task.get().map(|task| &task.blockers);
+            blockers.inspect(|blockers| blockers.start_at(node.predecessors.get()));
+        }
+        self.root.table.get().inspect(|table| table.forget());
+    }
+}
+
 /// Forgets the dependences among the children of the caller's `task`, if they are all complete.
 pub fn tidy(task: &Task) {
     if task.table.get().is_some() && task.pending.get() == 1 {
@@ -113,13 +89,6 @@ pub fn for_children() {
     }
     until(task, task.open_group.get(), &task.pending, 1);
     depend::clear(task);
-}
-
-/// Waits as an empty task with these `dependences` would, or with `nowait` submits that task.
-pub fn for_dependences(dependences: &[Dependence], nowait: bool) {
-    let empty = life::create(Clauses::empty(), size_of::<Descriptor>(), 0, None);
-    life::submit(empty, dependences, !nowait);
-    tidy(Task::own());
 }
 
 /// Runs one child of the caller's task, if one is ready.
@@ -146,7 +115,7 @@ fn settle(task: &'static Task) {
 
 pub fn on_event(event: Event) -> bool {
     match (event, Task::current()) {
-        (Event::Idle(_), _) if is_spared() => {
+        (Event::Idle(_), _) if board::is_spared() => {
             Hardware::rest();
             return true;
         }
@@ -156,7 +125,7 @@ pub fn on_event(event: Event) -> bool {
                 || queue::has_any() && counted::is_in(phase),
                 queue::take_any,
             );
-            return unfinished().get() != 0;
+            return board::unfinished().get() != 0;
         }
         (Event::Barrier, Some(task)) => settle(task),
         (Event::RegionEnd, Some(task)) => {

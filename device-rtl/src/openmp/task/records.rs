@@ -1,4 +1,5 @@
-//! What the scheduler keeps for each task.
+//! The scheduler's structures. They point at each other, so they are declared together, and the
+//! modules above this one operate on them.
 
 use core::cell::Cell;
 use core::ffi::c_void;
@@ -7,14 +8,9 @@ use core::ptr;
 use bitflags::bitflags;
 
 use super::cells::{Atomic, Link};
-use super::depend::{List, Table};
-use super::graph::{Graph, Node};
-use super::group::Group;
-use super::pool::{self, Granule};
-use super::queue::Queue;
-use crate::abi::task::Descriptor;
+use super::pool::{self, Arena, Granule};
+use crate::abi::task::{Access, Descriptor, ReductionItem};
 use crate::arch::{Gpu, Hardware};
-use crate::common::console;
 use crate::openmp::state::controls::Settings;
 use crate::openmp::state::{self, team};
 
@@ -79,6 +75,110 @@ pub struct Task {
     pub(super) record: crate::debug::task::Record,
 }
 
+/// Tasks that are ready to run, in order of priority, and then of arrival.
+pub struct Queue {
+    pub(super) first: Link<Task>,
+    pub(super) last: Link<Task>,
+    /// Its neighbours in the team's list, which is a ring, if it is there.
+    pub(super) earlier: Link<Queue>,
+    pub(super) later: Link<Queue>,
+    /// Where its tasks go since the parent has ended.
+    pub(super) heir: Link<Queue>,
+    pub(super) is_filled: Atomic<u32>,
+    /// Not 0 if it is never listed.
+    pub(super) is_private: Cell<u32>,
+}
+
+/// A taskgroup.
+pub struct Group {
+    /// The tasks in it whose parents have ended.
+    pub(super) ready: Queue,
+    /// The tasks that are not complete, but for those in groups within it.
+    pub(super) pending: Atomic<u32>,
+    pub(super) is_cancelled: Atomic<u32>,
+    /// Constant while it has tasks, as is the next.
+    pub(super) outer: Link<Group>,
+    pub(super) reductions: Link<Reduction>,
+}
+
+/// One variable of a task reduction. A link for each thread of the block follows, which only that thread sets.
+#[repr(C, align(16))]
+pub struct Reduction {
+    pub(super) next: Link<Reduction>,
+    pub(super) item: Cell<Option<ReductionItem>>,
+}
+
+/// A list of tasks, in the arena of a table.
+#[repr(C, align(16))]
+pub struct List {
+    pub(super) task: Link<Task>,
+    pub(super) next: Link<List>,
+}
+
+/// What the children have done with one address.
+#[repr(C, align(16))]
+pub struct Entry {
+    pub(super) next: Link<Entry>,
+    pub(super) address: Cell<usize>,
+    /// The newest tasks, which all have this access and do not depend on each other.
+    pub(super) latest: Link<List>,
+    pub(super) access: Cell<Access>,
+    /// Those that they depend on.
+    pub(super) before: Link<List>,
+    /// The lists count only in this one of the table's epochs.
+    pub(super) epoch: Cell<u32>,
+    pub(super) is_ever_written: Cell<bool>,
+}
+
+/// The dependences among the children of one task. Only that task's thread uses it.
+pub struct Table {
+    pub(super) arena: Arena,
+    pub(super) buckets: Cell<Option<&'static [Link<Entry>]>>,
+    pub(super) entries: Cell<usize>,
+    /// Every task with a dependence, the newest first.
+    pub(super) members: Link<List>,
+    /// How many of them the next task with `omp_all_memory` must follow.
+    pub(super) recent: Cell<usize>,
+    /// The last such task in this epoch.
+    pub(super) writer_of_all: Link<Task>,
+    pub(super) is_all_ever_written: Cell<bool>,
+    pub(super) epoch: Cell<u32>,
+}
+
+/// A recorded task. A copy of its memory, as it was before it first ran, follows.
+#[repr(C, align(16))]
+pub struct Node {
+    pub(super) task: Link<Task>,
+    pub(super) next: Link<Node>,
+    /// The next node with no predecessor.
+    pub(super) next_root: Link<Node>,
+    pub(super) settings: Cell<Settings>,
+    pub(super) number: Cell<u32>,
+    pub(super) predecessors: Cell<u32>,
+    /// In the first node of a stage, how many the stage has. Otherwise 0.
+    pub(super) stage_size: Cell<u32>,
+}
+
+/// A task graph. All but the first three fields belong to the thread that is in the region.
+#[repr(C, align(16))]
+pub struct Graph {
+    /// Locked, as are the next two.
+    pub(super) next: Link<Graph>,
+    pub(super) id: Cell<i32>,
+    pub(super) is_busy: Cell<u32>,
+    pub(super) root: Task,
+    pub(super) group: Group,
+    /// The task that met the region.
+    pub(super) outer: Link<Task>,
+    pub(super) first: Link<Node>,
+    pub(super) last: Link<Node>,
+    pub(super) last_root: Link<Node>,
+    /// The first node of the stage that is being recorded.
+    pub(super) stage: Link<Node>,
+    /// 0, or 1 more than the thread into whose stack some node points.
+    pub(super) thread: Cell<u32>,
+}
+
 impl Task {
     /// # Safety
     /// `life::create` returned the descriptor's task.
@@ -93,27 +193,6 @@ impl Task {
         // SAFETY: only its thread touches the entry, which `make_current` fills.
         let current = || unsafe { state::task::current().get().cast::<Self>().as_ref() };
         state::task::may_exist().then(current).flatten()
-    }
-
-    /// Returns the caller's task, with memory for it if it had none.
-    pub(super) fn own() -> &'static Self {
-        Self::current().unwrap_or_else(Self::start_implicit)
-    }
-
-    #[unsafe(link_section = "lanework.noinline")]
-    #[inline(never)]
-    fn start_implicit() -> &'static Self {
-        if !may_make_tasks() {
-            console::fail(c"the compiler has marked this kernel as one that makes no tasks");
-        }
-        let task = pool::make::<Self>(0);
-        task.pending.start_at(1);
-        // With no team, the task must count its descendants itself.
-        if !team::binds() {
-            task.open_group.set(Some(Group::new(None)));
-        }
-        make_current(Some(task));
-        task
     }
 
     pub fn descriptor(&self) -> *mut Descriptor {
@@ -152,8 +231,28 @@ impl Task {
         variables.fold(false, |found, word| found | is_on_stack(word))
     }
 
+    /// Gives up one of its `holds`, and frees it with the last.
+    pub(super) fn let_go(&self) {
+        if self.holds.count_down() {
+            pool::count_tasks(-1);
+            self.free();
+        }
+    }
+
     pub(super) fn free(&self) {
         pool::unmake(self, self.bytes.get() as usize);
+    }
+}
+
+impl Group {
+    pub(super) fn new(outer: Option<&'static Self>) -> &'static Self {
+        let group = pool::make::<Self>(0);
+        group.outer.set(outer);
+        group
+    }
+
+    pub(super) fn free(&self) {
+        pool::unmake(self, 0);
     }
 }
 
