@@ -43,7 +43,7 @@ pub unsafe extern "C" fn __kmpc_omp_task(
     _thread: i32,
     task: *mut Descriptor,
 ) -> i32 {
-    life::submit(unsafe { Task::of(task) }, &[], false);
+    unsafe { life::submit(Task::of(task), &[], false) };
     0
 }
 
@@ -68,7 +68,7 @@ pub unsafe extern "C" fn __kmpc_omp_task_begin_if0(
     _thread: i32,
     task: *mut Descriptor,
 ) {
-    life::begin_undeferred(unsafe { Task::of(task) });
+    unsafe { life::begin_undeferred(Task::of(task)) };
 }
 
 #[unsafe(no_mangle)]
@@ -77,7 +77,7 @@ pub unsafe extern "C" fn __kmpc_omp_task_complete_if0(
     _thread: i32,
     task: *mut Descriptor,
 ) {
-    life::end_undeferred(unsafe { Task::of(task) });
+    unsafe { life::end_undeferred(Task::of(task)) };
 }
 
 /// A team's threads are all equally near to memory, so the hint changes nothing.
@@ -106,7 +106,7 @@ pub unsafe extern "C" fn __kmpc_task_allow_completion_event(
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_fulfill_event(event: usize) {
-    run::fulfill(unsafe { Task::of(event as *mut Descriptor) });
+    unsafe { run::fulfill(Task::of(event as *mut Descriptor)) };
 }
 
 #[unsafe(no_mangle)]

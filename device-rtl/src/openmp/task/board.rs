@@ -2,6 +2,7 @@
 //! which warp is making them, and the graphs.
 
 use super::cells::{Atomic, Link};
+use super::lock::Guard;
 use super::options;
 use super::records::Graph;
 use crate::arch::{self, Gpu, Hardware, atomic, shared};
@@ -21,14 +22,14 @@ pub fn unfinished() -> &'static Atomic<u32> {
     unsafe { &*UNFINISHED_TASKS.as_ptr() }
 }
 
-/// Returns the head of the list of graphs. It is locked.
-pub fn graphs() -> &'static Link<Graph> {
+/// Returns the head of the list of graphs.
+pub fn graphs(_: Guard) -> &'static Link<Graph> {
     // SAFETY: all callers but `start` come after it.
     unsafe { &*TASK_GRAPHS.as_ptr() }
 }
 
-pub fn start() {
-    graphs().set(None);
+pub fn start(guard: Guard) {
+    graphs(guard).set(None);
     unfinished().start_at(0);
     // SAFETY: no other thread has them yet.
     unsafe {

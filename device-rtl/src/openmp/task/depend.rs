@@ -5,7 +5,7 @@
 use core::ptr;
 
 use super::cells::{Link, chain};
-use super::pool;
+use super::pool::{self, Granule, Pooled};
 use super::records::{Entry, List, Table, Task};
 use crate::abi::task::{Access, Dependence};
 use crate::arch::atomic;
@@ -31,6 +31,9 @@ pub fn close(task: &Task) -> Option<&'static List> {
 #[repr(C, align(16))]
 struct Buckets;
 
+// SAFETY: it has no fields, and comes only from an arena.
+unsafe impl Pooled for Buckets {}
+
 fn bucket(buckets: &'static [Link<Entry>], address: usize) -> &'static Link<Entry> {
     let hash = (address as u32).wrapping_mul(0x9e37_79b9) as usize;
     // SAFETY: the product's high half is below the length, which is not 0.
@@ -40,7 +43,7 @@ fn bucket(buckets: &'static [Link<Entry>], address: usize) -> &'static Link<Entr
 impl Table {
     /// Returns the table of `parent`, which it gets now if it has none.
     pub fn of(parent: &Task) -> &'static Self {
-        let table = parent.table.get().unwrap_or_else(|| pool::make(0));
+        let table = parent.table.get().unwrap_or_else(|| pool::make(parent, 0));
         parent.table.set(Some(table));
         table
     }
@@ -70,7 +73,8 @@ impl Table {
         let mut buckets = self.buckets.get().unwrap_or_default();
         if self.entries.replace(self.entries.get() + 1) == buckets.len() {
             let count = FIRST_BUCKETS.max(4 * buckets.len());
-            let new = self.arena.make::<Buckets>(count * size_of::<Link<Entry>>());
+            let granules = count * size_of::<Link<Entry>>() / size_of::<Granule>();
+            let new = self.arena.make::<Buckets>(granules as u32);
             // SAFETY: so many empty links follow.
             buckets = unsafe { core::slice::from_raw_parts(pool::after(new), count) };
             self.all_entries().for_each(|entry| link(buckets, entry));
@@ -184,22 +188,35 @@ impl Table {
     }
 
     /// Frees the table, but not the tasks that it names.
-    pub fn free(&self) {
-        self.arena.free();
-        pool::unmake(self, 0);
+    ///
+    /// # Safety
+    /// Nothing uses it again, or what its arena has made.
+    pub unsafe fn free(&self) {
+        // SAFETY: the caller's promise. `of` made it.
+        unsafe {
+            self.arena.free();
+            pool::unmake(self, 0);
+        }
     }
 }
 
-/// Forgets the dependences among the children of `parent`, which are all complete.
+/// Forgets the dependences among the children of `parent`.
+///
+/// # Safety
+/// They are all complete, and no other thread uses the table.
 #[inline(always)]
-pub fn clear(parent: &Task) {
+pub unsafe fn clear(parent: &Task) {
     #[unsafe(link_section = "lanework.noinline")]
     #[inline(never)]
-    fn free(table: &Table) {
-        tasks_of(table.members.get()).for_each(Task::let_go);
-        table.free();
+    unsafe fn free(table: &Table) {
+        // SAFETY: the table has a hold on each member, and only its parent named the table.
+        unsafe {
+            tasks_of(table.members.get()).for_each(|task| task.let_go());
+            table.free();
+        }
     }
     if let Some(table) = parent.table.take() {
-        free(table);
+        // SAFETY: the caller's promise.
+        unsafe { free(table) };
     }
 }

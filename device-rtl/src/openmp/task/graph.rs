@@ -9,7 +9,7 @@ use core::ptr;
 use super::board::{self, graphs};
 use super::cells::chain;
 use super::implicit::own_task;
-use super::lock::locked;
+use super::lock::{Guard, locked};
 use super::records::{Flags, Graph, Node, Table, Task, make_current};
 use super::{depend, options, pool, queue};
 use crate::abi::rpc::Stream;
@@ -18,8 +18,8 @@ use crate::arch::{Gpu, Hardware};
 use crate::common::console;
 use crate::openmp::state;
 
-fn all() -> impl Iterator<Item = &'static Graph> {
-    chain(graphs().get(), |graph| &graph.next)
+fn all(guard: Guard) -> impl Iterator<Item = &'static Graph> {
+    chain(graphs(guard).get(), |graph| &graph.next)
 }
 
 impl Graph {
@@ -65,7 +65,7 @@ impl Graph {
             console::fail(c"a task in a task graph has a private variable with a destructor");
         }
         let arena = &Table::of(&self.root).arena;
-        let node = arena.make::<Node>(task.bytes.get() as usize);
+        let node = arena.make::<Node>(task.memory().len() as u32);
         // SAFETY: the node has room, and no other thread has the task yet.
         unsafe { pool::copy(task.memory(), pool::after(node)) };
         node.task.set(Some(task));
@@ -106,12 +106,12 @@ impl Graph {
         let mut next = self.first.get();
         while let Some(first) = next {
             self.group.pending.add(first.stage_size.get() as i32);
-            locked(|| {
+            locked(|guard| {
                 while let Some(root) = next {
                     if root.stage_size.get() != 0 && !ptr::eq(root, first) {
                         break;
                     }
-                    root.task.get().inspect(|task| queue::push(task));
+                    root.task.get().inspect(|task| queue::push(guard, task));
                     next = root.next_root.get();
                 }
             });
@@ -131,16 +131,16 @@ fn fail_across() -> ! {
 #[inline(never)]
 fn claim(id: i32, spare: Option<&'static Graph>) -> Option<&'static Graph> {
     let (mut found, mut count, mut was_busy) = (None, 0, 0);
-    locked(|| {
+    locked(|guard| {
         if state::task::scheduler().is_none() {
             return;
         }
-        found = all()
+        found = all(guard)
             .inspect(|_| count += 1)
             .find(|graph| graph.id.get() == id);
         if let Some(graph) = spare.filter(|_| found.is_none()) {
             graph.id.set(id);
-            graph.next.set(graphs().replace(spare));
+            graph.next.set(graphs(guard).replace(spare));
             (found, count) = (spare, count + 1);
         }
         was_busy = found.map_or(0, |graph| graph.is_busy.replace(1));
@@ -155,7 +155,7 @@ fn claim(id: i32, spare: Option<&'static Graph>) -> Option<&'static Graph> {
 }
 
 fn release(graph: &Graph) {
-    locked(|| graph.is_busy.set(0));
+    locked(|_| graph.is_busy.set(0));
 }
 
 /// Enters the region of graph `id`. Returns true if it is to be recorded, or else replays it.
@@ -167,7 +167,7 @@ pub fn begin(id: i32) -> bool {
         console::fail(c"a task graph is inside the region of another");
     }
     let known = claim(id, None);
-    let Some(graph) = known.or_else(|| claim(id, Some(pool::make(0)))) else {
+    let Some(graph) = known.or_else(|| claim(id, Some(pool::make(outer, 0)))) else {
         return true;
     };
     let root = &graph.root;
@@ -203,14 +203,18 @@ pub fn end() {
 #[inline(never)]
 pub fn reset(id: i32) {
     let Some(graph) = claim(id, None) else { return };
-    locked(|| {
-        let mut links = core::iter::once(graphs()).chain(all().map(|other| &other.next));
+    locked(|guard| {
+        let mut links = core::iter::once(graphs(guard)).chain(all(guard).map(|other| &other.next));
         let link = links.find(|link| link.get().is_some_and(|other| ptr::eq(other, graph)));
         link.inspect(|link| link.set(graph.next.get()));
     });
-    graph.nodes().for_each(|(_, task)| task.free());
-    graph.root.table.get().inspect(|table| table.free());
-    pool::unmake(graph, 0);
+    // SAFETY: the graph is claimed and off the list, and its tasks are complete. The nodes are in the
+    // table's arena, so that goes after them.
+    unsafe {
+        graph.nodes().for_each(|(_, task)| task.free());
+        graph.root.table.get().inspect(|table| table.free());
+        pool::unmake(graph, 0);
+    }
 }
 
 #[unsafe(link_section = "lanework.noinline")]

@@ -11,7 +11,7 @@ pub fn begin() {
     let task = own_task();
     match task.graph.get() {
         Some(graph) => graph.end_stage(),
-        None => task.open_group.set(Some(Group::new(task.open_group.get()))),
+        None => task.open_group.set(Some(Group::new(task))),
     }
 }
 
@@ -25,9 +25,11 @@ pub fn end() {
     if let Some(group) = task.open_group.get() {
         in_state!(WaitTaskgroup);
         wait::until(task, Some(group), &group.pending, 0);
-        reduction::finish(group);
+        // SAFETY: its tasks are complete, and it is freed below.
+        unsafe { reduction::finish(group) };
         task.open_group.set(group.outer.get());
-        group.free();
+        // SAFETY: `begin` made it, its tasks are complete, and it is open no longer.
+        unsafe { group.free() };
         wait::tidy(task);
     }
 }

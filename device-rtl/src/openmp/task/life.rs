@@ -16,7 +16,7 @@ use crate::openmp::state::{settings, team};
 pub fn create(clauses: Clauses, own: usize, shareds: usize, body: Option<TaskFn>) -> &'static Task {
     let (parent, own) = (own_task(), own.next_multiple_of(8));
     let bytes = (own + shareds).next_multiple_of(size_of::<Granule>());
-    let task = pool::make::<Task>(bytes);
+    let task = pool::make::<Task>(parent, bytes);
     task.bytes.set(bytes as u32);
     task.flags
         .set(Flags::EXPLICIT | (parent.flags.get() & Flags::FINAL));
@@ -61,17 +61,27 @@ fn announce(task: &'static Task, parent: &Task) {
 }
 
 /// Has `task` run, now or later, once its `dependences` allow. With `is_undeferred` it is now.
+///
+/// # Safety
+/// `create` returned the task to the caller, who does not use it again. Or else it is the
+/// running task, which asks for its next part.
 #[inline(always)]
-pub fn submit(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
-    if is_undeferred || !dependences.is_empty() || !try_defer(task) {
-        submit_any(task, dependences, is_undeferred);
+pub unsafe fn submit(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
+    // SAFETY: the caller's promise. Only one of the two takes the task.
+    unsafe {
+        if is_undeferred || !dependences.is_empty() || !try_defer(task) {
+            submit_any(task, dependences, is_undeferred);
+        }
     }
 }
 
 /// Queues a task that nothing sets apart. It calls no function, and so saves no registers.
+///
+/// # Safety
+/// As for `submit`, if the result is true.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-fn try_defer(task: &'static Task) -> bool {
+unsafe fn try_defer(task: &'static Task) -> bool {
     let Some(parent) = task.parent.get() else {
         return false;
     };
@@ -85,14 +95,16 @@ fn try_defer(task: &'static Task) -> bool {
     if is_plain {
         count(task, parent);
         board::note_maker();
-        locked(|| parent.ready.append(task));
+        locked(|guard| parent.ready.append(guard, task));
     }
     is_plain
 }
 
+/// # Safety
+/// As for `submit`.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
+unsafe fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bool) {
     // An untied task submits itself between its parts. They all run on one thread.
     if task.has(Flags::RUNNING) {
         return task.set(Flags::AGAIN, true);
@@ -129,7 +141,7 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
     let is_blocked = || edges != 0 && task.blockers.get() != 1;
     if !is_undeferred && (!(is_bound || is_full) || !may_wait && is_blocked()) {
         if edges == 0 || task.blockers.count_down() {
-            locked(|| queue::push(task));
+            locked(|guard| queue::push(guard, task));
         }
         return;
     }
@@ -137,7 +149,8 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
         in_state!(WaitTaskwait);
         wait::until(parent, parent.open_group.get(), &task.blockers, 1);
     }
-    run::run(task);
+    // SAFETY: its predecessors are complete, and the blocker that is left keeps it out of the queues.
+    unsafe { run::run(task) };
     if let Some(graph) = graph.filter(|_| is_undeferred) {
         graph.end_stage();
     }
@@ -146,14 +159,18 @@ fn submit_any(task: &'static Task, dependences: &[Dependence], is_undeferred: bo
 /// Waits as an empty task with these `dependences` would, or with `nowait` submits that task.
 pub fn wait_for_dependences(dependences: &[Dependence], nowait: bool) {
     let empty = create(Clauses::empty(), size_of::<Descriptor>(), 0, None);
-    submit(empty, dependences, !nowait);
+    // SAFETY: it has just been created.
+    unsafe { submit(empty, dependences, !nowait) };
     wait::tidy(own_task());
 }
 
 /// Starts a task whose body the compiler calls itself. Its dependences have been waited for.
+///
+/// # Safety
+/// `create` returned the task to the caller, who has not submitted it.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub fn begin_undeferred(task: &'static Task) {
+pub unsafe fn begin_undeferred(task: &'static Task) {
     let parent = own_task();
     if let Some(graph) = parent.graph.get() {
         graph.prepare(&[], task.needs_stack(), true);
@@ -165,11 +182,14 @@ pub fn begin_undeferred(task: &'static Task) {
     run::enter(task);
 }
 
+/// # Safety
+/// `begin_undeferred` has made `task` the caller's, who does not use it again.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub fn end_undeferred(task: &'static Task) {
+pub unsafe fn end_undeferred(task: &'static Task) {
     let parent = task.parent.get();
-    run::leave(task, parent);
+    // SAFETY: the caller's promise.
+    unsafe { run::leave(task, parent) };
     if let Some(graph) = parent.and_then(|parent| parent.graph.get()) {
         graph.end_stage();
     }

@@ -1,12 +1,18 @@
 //! The team's lock. The lanes that come together take it once, and then have a turn each.
 
+use core::marker::PhantomData;
+
 use crate::arch::{Gpu, Hardware, atomic};
 use crate::common::peers;
 use crate::openmp::state;
 
+/// Shows that the caller has the lock. It cannot outlive the caller's turn.
+#[derive(Clone, Copy)]
+pub struct Guard<'turn>(PhantomData<&'turn ()>);
+
 /// Runs `work` alone in the team, unless `is_wanted` has become false by the caller's turn.
 #[inline(always)]
-pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut()) {
+pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut(Guard)) {
     let lock = state::task::lock();
     // SAFETY: these lanes are all here, and go round together. The word is only accessed here.
     unsafe {
@@ -27,7 +33,7 @@ pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut()) {
                 break;
             };
             if lane == Hardware::lane() {
-                work();
+                work(Guard(PhantomData));
                 has_had_turn = true;
             }
         }
@@ -40,6 +46,6 @@ pub fn if_wanted(is_wanted: impl Fn() -> bool, mut work: impl FnMut()) {
 
 /// Runs `work` alone in the team.
 #[inline(always)]
-pub fn locked(work: impl FnMut()) {
+pub fn locked(work: impl FnMut(Guard)) {
     if_wanted(|| true, work);
 }

@@ -6,7 +6,7 @@ use core::cell::Cell;
 use core::ptr::{self, null_mut};
 
 use super::cells::{Atomic, Link, chain};
-use super::lock::locked;
+use super::lock::{Guard, locked};
 use super::options;
 use crate::arch::{atomic, global, shared};
 use crate::common::console;
@@ -20,6 +20,19 @@ const DEVICE_BUDGET: usize = 4 << 20;
 const SMALLEST_SLAB: usize = 1 << 10;
 const LARGEST_SLAB: usize = 64 << 10;
 const CLASSES: usize = 32;
+/// More than any heap has. A larger request fails as this one does, and its size cannot wrap.
+const TOO_MUCH: usize = 1 << 40;
+
+/// A structure that the pool can make.
+///
+/// # Safety
+/// All zeros are a value of it, and no value of it is built outside the pool's memory.
+pub unsafe trait Pooled {}
+
+// SAFETY: their fields are links and integers, and only this module builds them.
+unsafe impl Pooled for Block {}
+// SAFETY: as for `Block`.
+unsafe impl Pooled for Arena {}
 
 /// A free block, or the start of a slab.
 #[repr(C, align(16))]
@@ -75,8 +88,11 @@ pub unsafe fn copy(from: *const [Granule], to: *mut Granule) {
     }
 }
 
-/// Sets the pool up, under the lock.
-pub fn start() {
+/// Sets the pool up.
+///
+/// # Safety
+/// The team has not done so yet.
+pub unsafe fn start(_: Guard) {
     // SAFETY: nothing else has the pool yet.
     unsafe { clear(TASK_POOL.as_ptr().cast(), size_of::<Pool>()) };
     pool().room.start_at(options::most_tasks());
@@ -86,14 +102,14 @@ fn class_of(bytes: usize) -> usize {
     (usize::BITS - (bytes - 1).leading_zeros()) as usize
 }
 
-fn free_list(class: usize) -> &'static Link<Block> {
+fn free_list(_: Guard, class: usize) -> &'static Link<Block> {
     &pool().free[class % CLASSES]
 }
 
 /// Makes sure that the newest slab has `bytes` left.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-fn grow(bytes: usize) {
+fn grow(_: Guard, bytes: usize) {
     let pool = pool();
     let usual = (pool.bytes_held.get() / 2).clamp(SMALLEST_SLAB, LARGEST_SLAB);
     let whole = size_of::<Block>() + bytes.max(usual);
@@ -112,17 +128,17 @@ fn grow(bytes: usize) {
     }
 }
 
-/// Returns a block of `bytes`, which are at least a granule, under the lock.
+/// Returns a block of `bytes`, which are at least a granule.
 #[inline(always)]
-fn cut(bytes: usize) -> *mut Granule {
+fn cut(guard: Guard, bytes: usize) -> *mut Granule {
     let (pool, class) = (pool(), class_of(bytes));
-    if let Some(free) = free_list(class).get().filter(|_| class < CLASSES) {
-        free_list(class).set(free.next.get());
+    if let Some(free) = free_list(guard, class).get().filter(|_| class < CLASSES) {
+        free_list(guard, class).set(free.next.get());
         return ptr::from_ref(free).cast_mut().cast();
     }
     let size = 1 << class;
     if pool.bytes_left.get() < size {
-        grow(size);
+        grow(guard, size);
     }
     pool.bytes_left.set(pool.bytes_left.get() - size);
     pool.rest.replace(pool.rest.get().wrapping_add(size)).cast()
@@ -132,57 +148,63 @@ fn cut(bytes: usize) -> *mut Granule {
 #[inline(never)]
 fn take(bytes: usize) -> *mut Granule {
     let mut block = null_mut();
-    locked(|| block = cut(bytes));
+    locked(|guard| block = cut(guard, bytes));
     block
 }
 
+/// # Safety
+/// `take` returned the block for as many `bytes`, and nothing uses it again.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-fn give_back(block: &'static Block, bytes: usize) {
-    locked(|| {
-        block
-            .next
-            .set(free_list(class_of(bytes)).replace(Some(block)))
+unsafe fn give_back(block: &'static Block, bytes: usize) {
+    locked(|guard| {
+        let list = free_list(guard, class_of(bytes));
+        block.next.set(list.replace(Some(block)));
     });
 }
 
-/// Returns one of the scheduler's structures, with `extra` bytes after it, all zeros.
+const fn own_bytes<T: Pooled>() -> usize {
+    const { assert!(size_of::<T>() != 0 && align_of::<T>() <= size_of::<Granule>()) };
+    size_of::<T>().next_multiple_of(size_of::<Granule>())
+}
+
+/// Returns a structure with `extra` bytes after it, all zeros. The first argument is any other
+/// structure, and shows that the pool has started.
 #[inline(always)]
-pub fn make<T>(extra: usize) -> &'static T {
-    let own = size_of::<T>().next_multiple_of(size_of::<Granule>());
-    let block = take(own + extra);
-    // SAFETY: the block is the caller's, and zeros are a value of each of those structures.
+pub fn make<T: Pooled>(_: &impl Pooled, extra: usize) -> &'static T {
+    let block = take(own_bytes::<T>() + extra.min(TOO_MUCH));
+    // SAFETY: the block is the caller's, and zeros are a value of `T`.
     unsafe {
         // This loop has a constant length, and is unrolled.
-        clear(block, own);
-        clear(block.byte_add(own), extra);
+        clear(block, own_bytes::<T>());
+        clear(block.byte_add(own_bytes::<T>()), extra);
         &*block.cast()
     }
 }
 
 /// As `make`, with no extra bytes, after `prepare` has run in the same turn at the lock.
+///
+/// # Safety
+/// The pool has started by the time that `prepare` returns.
 #[inline(always)]
-pub fn make_after<T>(prepare: impl Fn()) -> &'static T {
-    let (own, mut block) = (
-        size_of::<T>().next_multiple_of(size_of::<Granule>()),
-        null_mut(),
-    );
-    locked(|| {
-        prepare();
-        block = cut(own);
+pub unsafe fn make_after<T: Pooled>(prepare: impl Fn(Guard)) -> &'static T {
+    let mut block = null_mut();
+    locked(|guard| {
+        prepare(guard);
+        block = cut(guard, own_bytes::<T>());
     });
     // SAFETY: as in `make`.
     unsafe {
-        clear(block, own);
+        clear(block, own_bytes::<T>());
         &*block.cast()
     }
 }
 
-/// Takes back what `make` returned for as many `extra` bytes. Nothing may use it again.
-pub fn unmake<T>(made: &T, extra: usize) {
-    let own = size_of::<T>().next_multiple_of(size_of::<Granule>());
-    // SAFETY: the memory is the pool's again.
-    give_back(unsafe { &*ptr::from_ref(made).cast() }, own + extra);
+/// # Safety
+/// `make` returned `made` for as many `extra` bytes, and nothing uses it again.
+pub unsafe fn unmake<T: Pooled>(made: &T, extra: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { give_back(&*ptr::from_ref(made).cast(), own_bytes::<T>() + extra) };
 }
 
 /// Returns the extra bytes of what `make` returned.
@@ -220,11 +242,11 @@ pub struct Arena {
 impl Arena {
     const CHUNK: usize = 1024 - size_of::<Block>();
 
-    /// As `pool::make`. The sizes are multiples of a granule.
+    /// Returns a structure with `granules` more after it, all zeros.
     #[inline(always)]
-    pub fn make<T>(&self, extra: usize) -> &'static T {
+    pub fn make<T: Pooled>(&self, granules: u32) -> &'static T {
         const { assert!(align_of::<T>() == size_of::<Granule>()) };
-        let bytes = size_of::<T>() + extra;
+        let bytes = size_of::<T>() + granules as usize * size_of::<Granule>();
         let chunk = match self.chunks.get() {
             Some(chunk) if self.bytes_left.get() >= bytes => chunk,
             _ => self.add_chunk(bytes.max(Self::CHUNK)),
@@ -237,16 +259,19 @@ impl Arena {
     #[unsafe(link_section = "lanework.noinline")]
     #[inline(never)]
     fn add_chunk(&self, bytes: usize) -> &'static Block {
-        let chunk = make::<Block>(bytes);
+        let chunk = make::<Block>(self, bytes);
         chunk.bytes.set(bytes);
         chunk.next.set(self.chunks.replace(Some(chunk)));
         self.bytes_left.set(bytes);
         chunk
     }
 
-    pub fn free(&self) {
+    /// # Safety
+    /// Nothing uses the arena again, or what it has made.
+    pub unsafe fn free(&self) {
         for chunk in chain(self.chunks.get(), |chunk| &chunk.next) {
-            unmake(chunk, chunk.bytes.get());
+            // SAFETY: `add_chunk` made it with that size, and `chain` has read its link.
+            unsafe { unmake(chunk, chunk.bytes.get()) };
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Tasks that are ready to run. Each parent has a queue, so that it can find its own children.
 //!
-//! The team lists the queues that its idle threads may take from. All here needs the lock, but the
-//! two hints.
+//! The team lists the queues that its idle threads may take from. Only the hints go without the lock.
 
 use super::cells::chain;
+use super::lock::Guard;
 use super::records::{Flags, Queue, Task};
 use crate::arch::{Gpu, Hardware, shared};
 
@@ -17,7 +17,7 @@ fn listed() -> &'static Queue {
     unsafe { &*LISTED_QUEUES.as_ptr() }
 }
 
-pub fn start() {
+pub fn start(_: Guard) {
     listed().earlier.set(Some(listed()));
     listed().later.set(Some(listed()));
     listed().is_filled.start_at(0);
@@ -29,16 +29,21 @@ pub fn has_any() -> bool {
 }
 
 /// Takes a task for an idle thread, from the queue that has waited longest.
-pub fn take_any() -> Option<&'static Task> {
+pub fn take_any(guard: Guard) -> Option<&'static Task> {
     let queues = chain(listed().later.get(), |queue| &queue.later);
     let mut queues = queues.take_while(|&queue| !core::ptr::eq(queue, listed()));
-    queues.find_map(Queue::take)
+    queues.find_map(|queue| queue.take(guard))
 }
 
 /// Puts a task in its parent's queue.
-pub fn push(task: &'static Task) {
+pub fn push(guard: Guard, task: &'static Task) {
     if let Some(parent) = task.parent.get() {
-        parent.ready.heir.get().unwrap_or(&parent.ready).push(task);
+        parent
+            .ready
+            .heir
+            .get()
+            .unwrap_or(&parent.ready)
+            .push(guard, task);
     }
 }
 
@@ -50,13 +55,13 @@ impl Queue {
 
     #[unsafe(link_section = "lanework.noinline")]
     #[inline(never)]
-    fn push(&'static self, task: &'static Task) {
-        self.append(task);
+    fn push(&'static self, guard: Guard, task: &'static Task) {
+        self.append(guard, task);
     }
 
     /// Puts a task behind those of at least its priority.
     #[inline(always)]
-    pub fn append(&'static self, task: &'static Task) {
+    pub fn append(&'static self, guard: Guard, task: &'static Task) {
         let is_ahead = |other: &&Task| other.priority() >= task.priority();
         let before = match self.last.get() {
             None => {
@@ -64,7 +69,7 @@ impl Queue {
                 None
             }
             Some(last) if is_ahead(&last) => Some(last),
-            Some(_) => self.tasks().take_while(is_ahead).last(),
+            Some(_) => self.tasks(guard).take_while(is_ahead).last(),
         };
         let link = before.map_or(&self.first, |before| &before.next);
         task.next.set(link.replace(Some(task)));
@@ -82,13 +87,13 @@ impl Queue {
         }
     }
 
-    fn tasks(&self) -> impl Iterator<Item = &'static Task> {
+    fn tasks(&self, _: Guard) -> impl Iterator<Item = &'static Task> {
         chain(self.first.get(), |task| &task.next)
     }
 
     /// Takes the first task that the caller may run.
     #[inline(always)]
-    pub fn take(&'static self) -> Option<&'static Task> {
+    pub fn take(&'static self, guard: Guard) -> Option<&'static Task> {
         let (mut before, mut task) = (None, self.first.get()?);
         while ![0, Hardware::thread() + 1].contains(&task.thread.get()) {
             (before, task) = (Some(task), task.next.get()?);
@@ -98,13 +103,13 @@ impl Queue {
         if task.next.get().is_none() {
             self.last.set(before);
             if before.is_none() {
-                self.mark_empty();
+                self.mark_empty(guard);
             }
         }
         Some(task)
     }
 
-    fn mark_empty(&self) {
+    fn mark_empty(&self, _: Guard) {
         self.is_filled.swap(0);
         if let (Some(earlier), Some(later)) = (self.earlier.get(), self.later.take()) {
             earlier.later.set(Some(later));
@@ -114,16 +119,19 @@ impl Queue {
     }
 
     /// Hands its tasks, and all that come later, to `heir`.
-    pub fn bequeath(&self, heir: &'static Self) {
-        self.tasks().for_each(|task| heir.push(task));
+    pub fn bequeath(&self, guard: Guard, heir: &'static Self) {
+        self.tasks(guard).for_each(|task| heir.push(guard, task));
         self.first.set(None);
         self.last.set(None);
-        self.mark_empty();
+        self.mark_empty(guard);
         self.heir.set(Some(heir));
     }
 
-    /// Undoes `bequeath`, when no other thread has the queue.
-    pub fn reopen(&self) {
+    /// Undoes `bequeath`.
+    ///
+    /// # Safety
+    /// No other thread has the queue.
+    pub unsafe fn reopen(&self) {
         self.heir.set(None);
     }
 }

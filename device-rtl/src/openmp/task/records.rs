@@ -8,7 +8,7 @@ use core::ptr;
 use bitflags::bitflags;
 
 use super::cells::{Atomic, Link};
-use super::pool::{self, Arena, Granule};
+use super::pool::{self, Arena, Granule, Pooled};
 use crate::abi::task::{Access, Descriptor, ReductionItem};
 use crate::arch::{Gpu, Hardware};
 use crate::openmp::state::controls::Settings;
@@ -179,6 +179,16 @@ pub struct Graph {
     pub(super) thread: Cell<u32>,
 }
 
+macro_rules! pooled {
+    ($($type:ty),*) => {$(
+        // SAFETY: its fields are integers, flags and options that are `None` when zero. The
+        // scheduler gets it only from the pool.
+        unsafe impl Pooled for $type {}
+    )*};
+}
+
+pooled!(Task, Group, Reduction, List, Entry, Table, Node, Graph);
+
 impl Task {
     /// # Safety
     /// `life::create` returned the descriptor's task.
@@ -232,27 +242,38 @@ impl Task {
     }
 
     /// Gives up one of its `holds`, and frees it with the last.
-    pub(super) fn let_go(&self) {
+    ///
+    /// # Safety
+    /// The caller has that hold, and does not use the task again.
+    pub(super) unsafe fn let_go(&self) {
         if self.holds.count_down() {
             pool::count_tasks(-1);
-            self.free();
+            // SAFETY: whoever could still use it would have a hold.
+            unsafe { self.free() };
         }
     }
 
-    pub(super) fn free(&self) {
-        pool::unmake(self, self.bytes.get() as usize);
+    /// # Safety
+    /// It is not a graph's root, and nothing uses it again.
+    pub(super) unsafe fn free(&self) {
+        // SAFETY: the caller's promise. `bytes` has the size that it was made with.
+        unsafe { pool::unmake(self, self.bytes.get() as usize) };
     }
 }
 
 impl Group {
-    pub(super) fn new(outer: Option<&'static Self>) -> &'static Self {
-        let group = pool::make::<Self>(0);
-        group.outer.set(outer);
+    /// Returns a group inside the one that `task` has open, if any.
+    pub(super) fn new(task: &Task) -> &'static Self {
+        let group = pool::make::<Self>(task, 0);
+        group.outer.set(task.open_group.get());
         group
     }
 
-    pub(super) fn free(&self) {
-        pool::unmake(self, 0);
+    /// # Safety
+    /// `new` returned it, and nothing uses it again.
+    pub(super) unsafe fn free(&self) {
+        // SAFETY: the caller's promise.
+        unsafe { pool::unmake(self, 0) };
     }
 }
 

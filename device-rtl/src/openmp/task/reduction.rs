@@ -5,7 +5,7 @@ use core::ptr;
 
 use super::cells::{Link, chain};
 use super::implicit::own_task;
-use super::pool;
+use super::pool::{self, Pooled};
 use super::records::{Group, Reduction};
 use crate::abi::task::ReductionItem;
 use crate::arch::{Gpu, Hardware};
@@ -16,6 +16,9 @@ use crate::common::console;
 struct Copy {
     of: Link<Reduction>,
 }
+
+// SAFETY: its one field is a link, and it comes only from the pool.
+unsafe impl Pooled for Copy {}
 
 fn links_bytes() -> usize {
     Hardware::block_size() as usize * size_of::<Link<Copy>>()
@@ -37,7 +40,7 @@ pub fn start(items: &[ReductionItem]) -> *const c_void {
         console::fail(c"a task reduction starts inside a task graph: start it outside");
     };
     for &item in items {
-        let reduction = pool::make::<Reduction>(links_bytes());
+        let reduction = pool::make::<Reduction>(task, links_bytes());
         reduction.item.set(Some(item));
         reduction
             .next
@@ -64,7 +67,7 @@ pub unsafe fn own_copy(variable: *mut c_void) -> *mut c_void {
         };
         let link = reduction.copy_of(Hardware::thread());
         pool::after(link.get().unwrap_or_else(|| {
-            let copy = pool::make::<Copy>(item.bytes);
+            let copy = pool::make::<Copy>(reduction, item.bytes);
             copy.of.set(Some(reduction));
             link.set(Some(copy));
             if let Some(initialize) = item.initialize {
@@ -76,19 +79,24 @@ pub unsafe fn own_copy(variable: *mut c_void) -> *mut c_void {
 }
 
 /// Combines and frees the copies of a group whose tasks are complete.
-pub(super) fn finish(group: &Group) {
+///
+/// # Safety
+/// Nothing uses the group's reductions again.
+pub(super) unsafe fn finish(group: &Group) {
     for reduction in chain(group.reductions.get(), |one| &one.next) {
         let copies = (0..Hardware::block_size()).filter_map(|id| reduction.copy_of(id).get());
         for (copy, item) in copies.filter_map(|copy| Some((copy, reduction.item.get()?))) {
-            // SAFETY: the compiler made these functions for such copies.
+            // SAFETY: the compiler made these functions for such copies, and `own_copy` made this
+            // one with that size.
             unsafe {
                 (item.combine)(item.shared, pool::after(copy));
                 if let Some(destroy) = item.destroy {
                     destroy(pool::after(copy));
                 }
+                pool::unmake(copy, item.bytes);
             }
-            pool::unmake(copy, item.bytes);
         }
-        pool::unmake(reduction, links_bytes());
+        // SAFETY: `start` made it with that size, and `chain` has read its link.
+        unsafe { pool::unmake(reduction, links_bytes()) };
     }
 }

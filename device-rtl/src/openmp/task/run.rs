@@ -31,7 +31,8 @@ impl Node {
         task.set(Flags::REPLAYED, true);
         task.settings.set(self.settings.get());
         task.pending.start_at(1);
-        task.ready.reopen();
+        // SAFETY: as above, and its children are complete.
+        unsafe { task.ready.reopen() };
         task.blockers.start_at(self.predecessors.get());
     }
 }
@@ -77,8 +78,14 @@ pub fn destroy_privates(task: &Task) {
 }
 
 /// Runs what is left of the caller's task, and goes back to `outer`. Returns a task to run next.
+///
+/// # Safety
+/// `enter` has made `task` the caller's, who does not use it again.
 #[inline(always)]
-pub(super) fn leave(task: &'static Task, outer: Option<&'static Task>) -> Option<&'static Task> {
+pub(super) unsafe fn leave(
+    task: &'static Task,
+    outer: Option<&'static Task>,
+) -> Option<&'static Task> {
     while task.has(Flags::AGAIN) {
         call(task);
     }
@@ -89,18 +96,22 @@ pub(super) fn leave(task: &'static Task, outer: Option<&'static Task>) -> Option
     settings::switch(task.settings.get());
     // The end of a group must find the children that nobody else waits for.
     if let Some(group) = task.group.get().filter(|_| task.pending.get() != 1) {
-        locked(|| task.ready.bequeath(&group.ready));
+        locked(|guard| task.ready.bequeath(guard, &group.ready));
     }
     if task.has(Flags::DETACHED) && !task.endings.count_down() {
         return None;
     }
-    complete(task)
+    // SAFETY: the body has ended, and so has the wait for any event.
+    unsafe { complete(task) }
 }
 
 /// Runs a task that is ready, and any that its end hands on.
+///
+/// # Safety
+/// No other thread has the task, and the caller does not use it again.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub fn run(first: &'static Task) {
+pub unsafe fn run(first: &'static Task) {
     // The caller may be waiting, and then goes back to that.
     in_state!(WorkParallel);
     let mut next = Some(first);
@@ -110,24 +121,31 @@ pub fn run(first: &'static Task) {
         }
         let outer = enter(task);
         task.set(Flags::AGAIN, true);
-        next = leave(task, outer);
+        // SAFETY: it has just been entered. A successor that is handed on is in no queue.
+        next = unsafe { leave(task, outer) };
     }
 }
 
+/// # Safety
+/// The task is detached, and this is the one call for it. The caller does not use it again.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-pub fn fulfill(task: &'static Task) {
+pub unsafe fn fulfill(task: &'static Task) {
     if task.block.get() != Hardware::block() {
         console::fail(c"omp_fulfill_event is called outside the team that made the task");
     }
     if task.endings.count_down() {
-        complete(task);
+        // SAFETY: the body has ended, and this was the event.
+        unsafe { complete(task) };
     }
 }
 
 /// Releases all that waits for `task`. In a replay, returns a successor for the caller to run.
+///
+/// # Safety
+/// The task has ended, and this is the one call for that run of it. It may be freed.
 #[inline(always)]
-fn complete(task: &'static Task) -> Option<&'static Task> {
+unsafe fn complete(task: &'static Task) -> Option<&'static Task> {
     let (flags, group, parent) = (task.flags.get(), task.group.get(), task.parent.get());
     let (is_node, is_replayed) = (task.node.get().is_some(), flags.contains(Flags::REPLAYED));
     let successors = match is_replayed {
@@ -142,13 +160,16 @@ fn complete(task: &'static Task) -> Option<&'static Task> {
         if is_replayed && kept.is_none() && successor.priority() == 0 {
             kept = Some(successor);
         } else {
-            locked(|| queue::push(successor));
+            locked(|guard| queue::push(guard, successor));
         }
     }
     // Each of these may let a waiting thread free what the earlier ones touch.
-    end_pending(task);
-    if let Some(parent) = parent.filter(|_| !is_node) {
-        end_pending(parent);
+    // SAFETY: a task counts in its own `pending` and, unless it is a node, in its parent's.
+    unsafe {
+        end_pending(task);
+        if let Some(parent) = parent.filter(|_| !is_node) {
+            end_pending(parent);
+        }
     }
     // Pairs with the acquires in `wait`.
     atomic::block::release();
@@ -161,12 +182,17 @@ fn complete(task: &'static Task) -> Option<&'static Task> {
     kept
 }
 
+/// # Safety
+/// The caller has one of the counts in `pending`, and does not use the task again.
 #[inline(always)]
-fn end_pending(task: &'static Task) {
+unsafe fn end_pending(task: &'static Task) {
     if task.pending.count_down() {
-        depend::clear(task);
-        if task.node.get().is_none() {
-            task.let_go();
+        // SAFETY: it and its children are complete, which ends the hold that it has on itself.
+        unsafe {
+            depend::clear(task);
+            if task.node.get().is_none() {
+                task.let_go();
+            }
         }
     }
 }

@@ -54,7 +54,8 @@ impl Loop {
             }
         }
         run::destroy_privates(pattern);
-        pattern.free();
+        // SAFETY: it was never submitted, and the caller does not use it again.
+        unsafe { pattern.free() };
         if self.has_group {
             group::end();
         }

@@ -1,8 +1,9 @@
 //! Where threads wait for tasks, and run some meanwhile.
 
 use super::cells::{Atomic, chain};
+use super::lock::{self, Guard};
 use super::records::{Flags, Graph, Group, Queue, Task, make_current};
-use super::{board, depend, lock, pool, queue, run};
+use super::{board, depend, pool, queue, run};
 use crate::arch::{Gpu, Hardware, atomic};
 use crate::common::{console, peers};
 use crate::openmp::state::task::Event;
@@ -11,13 +12,14 @@ use crate::openmp::sync::counted;
 
 /// Runs one task if there `may_be_one` and `take` finds it.
 #[inline(always)]
-fn help(may_be_one: impl Fn() -> bool, take: impl Fn() -> Option<&'static Task>) {
+fn help(may_be_one: impl Fn() -> bool, take: impl Fn(Guard) -> Option<&'static Task>) {
     let mut found = None;
     if may_be_one() {
-        lock::if_wanted(&may_be_one, || found = take());
+        lock::if_wanted(&may_be_one, |guard| found = take(guard));
     }
     match found {
-        Some(task) => run::run(task),
+        // SAFETY: a queue holds only ready tasks, and hands each out once.
+        Some(task) => unsafe { run::run(task) },
         None => Hardware::rest(),
     }
 }
@@ -44,7 +46,7 @@ pub fn until(
         }
         help(
             || is_waiting && (children.is_filled() || orphans.is_some_and(Queue::is_filled)),
-            || children.take().or_else(|| orphans?.take()),
+            |guard| children.take(guard).or_else(|| orphans?.take(guard)),
         );
     }
     // Pairs with the release before each decrement.
@@ -76,7 +78,8 @@ impl Graph {
 pub fn tidy(task: &Task) {
     if task.table.get().is_some() && task.pending.get() == 1 {
         atomic::block::acquire();
-        depend::clear(task);
+        // SAFETY: only the task itself is pending.
+        unsafe { depend::clear(task) };
     }
 }
 
@@ -88,7 +91,8 @@ pub fn for_children() {
         return graph.end_stage();
     }
     until(task, task.open_group.get(), &task.pending, 1);
-    depend::clear(task);
+    // SAFETY: only the task itself is pending, and it is the caller's.
+    unsafe { depend::clear(task) };
 }
 
 /// Runs one child of the caller's task, if one is ready.
@@ -96,7 +100,7 @@ pub fn for_children() {
 #[inline(never)]
 pub fn yield_once() {
     if let Some(task) = Task::current() {
-        help(|| task.ready.is_filled(), || task.ready.take());
+        help(|| task.ready.is_filled(), |guard| task.ready.take(guard));
     }
 }
 
@@ -131,8 +135,11 @@ pub fn on_event(event: Event) -> bool {
         (Event::RegionEnd, Some(task)) => {
             settle(task);
             make_current(None);
-            task.open_group.get().inspect(|group| group.free());
-            task.free();
+            // SAFETY: the implicit task has ended, and so have its descendants.
+            unsafe {
+                task.open_group.get().inspect(|group| group.free());
+                task.free();
+            }
         }
         // SAFETY: that is what the event says.
         (Event::KernelEnd, _) => unsafe { pool::finish() },
