@@ -20,7 +20,8 @@ impl<T> Shared<T> {
     }
 
     /// # Safety
-    /// A write happened before this, and none is concurrent.
+    /// A write happened before this, and any that is concurrent is a `set_with_warp` of the value
+    /// that is there.
     pub unsafe fn get(&self) -> T {
         // SAFETY: the caller's promise.
         unsafe { self.as_ptr().read() }
@@ -29,6 +30,19 @@ impl<T> Shared<T> {
     /// # Safety
     /// No other access is concurrent.
     pub unsafe fn set(&self, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { self.as_ptr().write(value) }
+    }
+
+    /// Stores a value that other lanes of the caller's warp may be storing too.
+    ///
+    /// This relies on the hardware, where such stores leave that value whatever their order. They
+    /// are plain ones, which OpenMPOpt can fold.
+    ///
+    /// # Safety
+    /// Every concurrent access is by a lane of this warp, and is either this call with the same
+    /// value, or a `get` when the variable already has that value.
+    pub unsafe fn set_with_warp(&self, value: T) {
         // SAFETY: the caller's promise.
         unsafe { self.as_ptr().write(value) }
     }

@@ -19,12 +19,13 @@ pub fn may_lose_lanes() -> bool {
     Hardware::LOCKSTEP && (uses::stops() || uses::traps() || cfg!(feature = "checked"))
 }
 
+/// # Safety
 /// Every thread calls this at the kernel's start.
 #[inline(always)]
-pub fn init() {
+pub unsafe fn init() {
     if may_lose_lanes() {
-        // SAFETY: the lanes of the warp write together.
-        unsafe { CRITICALS.at(arch::warp()).set(0) }
+        // SAFETY: the lanes of the warp all store 0, and none is in a `critical` region yet.
+        unsafe { CRITICALS.at(arch::warp()).set_with_warp(0) }
     }
 }
 

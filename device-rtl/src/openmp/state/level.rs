@@ -46,10 +46,11 @@ pub unsafe fn set_for_block(level: WarpLevel) {
 }
 
 /// # Safety
-/// No lane of the warp will still read or write the level that this one replaces.
+/// No lane of the warp will still read or write the level that this one replaces, and those that
+/// make the call together pass the same level.
 pub unsafe fn set(level: WarpLevel) {
     // SAFETY: the caller's promise.
-    unsafe { PARALLEL_LEVELS.at(arch::warp()).set(level) }
+    unsafe { PARALLEL_LEVELS.at(arch::warp()).set_with_warp(level) }
 }
 
 /// Returns the entry of the caller's warp.

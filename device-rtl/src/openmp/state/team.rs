@@ -14,10 +14,11 @@ shared! {
 /// Says that the team is only `size` threads of the block or, with 0, all of them.
 ///
 /// # Safety
-/// No lane of the warp will still read or write the size that this one replaces.
+/// No lane of the warp will still read or write the size that this one replaces, and those that
+/// make the call together pass the same size.
 pub unsafe fn narrow(size: u32) {
     // SAFETY: the caller's promise.
-    unsafe { NARROWED_SIZES.at(arch::warp()).set(size as u16) }
+    unsafe { NARROWED_SIZES.at(arch::warp()).set_with_warp(size as u16) }
 }
 
 /// Returns the size of the active team, unless it is the whole block.

@@ -49,7 +49,7 @@ shared! {
 pub unsafe fn init() {
     // SAFETY: the caller's promise.
     unsafe {
-        LOOP_OF_WARP.at(arch::warp()).set(0);
+        LOOP_OF_WARP.at(arch::warp()).set_with_warp(0);
     }
 }
 
@@ -99,10 +99,10 @@ pub unsafe fn start(schedule: Schedule, lower: u64, upper: u64, size: u64) {
     // SAFETY: all lanes have left the warp's earlier loop, and write the same plan.
     unsafe {
         await_slot();
-        ARE_ORDERED.at(warp).set(schedule.is_ordered);
-        KINDS.at(warp).set(plan.kind);
-        SIZES_LESS_ONE.at(warp).set(plan.size - 1);
-        FIRSTS_AND_SPANS.at(warp).set((lower, plan.span));
+        ARE_ORDERED.at(warp).set_with_warp(schedule.is_ordered);
+        KINDS.at(warp).set_with_warp(plan.kind);
+        SIZES_LESS_ONE.at(warp).set_with_warp(plan.size - 1);
+        FIRSTS_AND_SPANS.at(warp).set_with_warp((lower, plan.span));
     }
 }
 

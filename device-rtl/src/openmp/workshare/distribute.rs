@@ -18,7 +18,7 @@ shared! {
 /// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init() {
     // SAFETY: the caller's promise.
-    unsafe { TEAMS_AT_WORK.at(arch::warp()).set(0) }
+    unsafe { TEAMS_AT_WORK.at(arch::warp()).set_with_warp(0) }
 }
 
 /// In a combined construct, returns how many teams take part. They are the first ones, and
@@ -94,6 +94,6 @@ pub fn share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
         league.count
     };
     // SAFETY: as in `teams_at_work`.
-    unsafe { TEAMS_AT_WORK.at(arch::warp()).set(teams) };
+    unsafe { TEAMS_AT_WORK.at(arch::warp()).set_with_warp(teams) };
     share
 }
