@@ -1,4 +1,8 @@
 //! Facts that stay the same for a whole launch.
+//!
+//! A bare kernel or a constructor never calls `init`, and finds in these statics whatever an
+//! earlier block left. So each has a type for which any bits are a value, and there the functions
+//! give an answer that means nothing. Code that serves such kernels asks `started::is_known` first.
 
 use core::mem::MaybeUninit;
 
@@ -28,6 +32,15 @@ impl Mode {
         }
     }
 
+    /// Undoes `as u8`, and gives some mode for any other byte.
+    fn from_byte(byte: u8) -> Self {
+        match byte {
+            0 => Self::Generic,
+            1 => Self::Spmd,
+            _ => Self::Converted,
+        }
+    }
+
     /// Returns the thread that stands for the block outside parallel regions.
     ///
     /// A main thread has the last warp to itself, so that it can pass barriers on its own.
@@ -49,10 +62,10 @@ impl Mode {
 }
 
 shared! {
-    static MODE: Mode;
-    static MAY_NEST: bool;
+    static MODE: u8;
+    static MAY_NEST: u8;
     static MOST_THREADS: u32;
-    static REDUCES_ACROSS_TEAMS: bool;
+    static REDUCES_ACROSS_TEAMS: u8;
     static LAUNCH: *mut LaunchEnvironment;
 }
 
@@ -61,34 +74,34 @@ shared! {
 pub unsafe fn init(configuration: &Configuration, launch: *mut LaunchEnvironment) {
     // SAFETY: the caller's promise.
     unsafe {
-        MODE.set(Mode::of(configuration));
-        MAY_NEST.set(configuration.may_nest());
+        MODE.set(Mode::of(configuration) as u8);
+        MAY_NEST.set(configuration.may_nest().into());
         MOST_THREADS.set(configuration.most_threads());
-        REDUCES_ACROSS_TEAMS.set(configuration.reduction_data_size != 0);
+        REDUCES_ACROSS_TEAMS.set((configuration.reduction_data_size != 0).into());
         LAUNCH.set(launch);
     }
 }
 
 pub fn mode() -> Mode {
-    // SAFETY: constant after `init`.
-    unsafe { MODE.get() }
+    // SAFETY: only `init` writes it, before a barrier, and any bits are a value.
+    Mode::from_byte(unsafe { MODE.get() })
 }
 
 /// Returns false if OpenMPOpt has shown that no region is inside another.
 pub fn may_nest() -> bool {
-    // SAFETY: constant after `init`.
-    unsafe { MAY_NEST.get() }
+    // SAFETY: only `init` writes it, before a barrier, and any bits are a value.
+    unsafe { MAY_NEST.get() != 0 }
 }
 
 /// Returns a bound on the block's size that is known when the kernel is compiled.
 pub fn most_threads() -> u32 {
-    // SAFETY: constant after `init`.
+    // SAFETY: only `init` writes it, before a barrier, and any bits are a value.
     unsafe { MOST_THREADS.get() }
 }
 
 pub fn reduces_across_teams() -> bool {
-    // SAFETY: constant after `init`.
-    unsafe { REDUCES_ACROSS_TEAMS.get() }
+    // SAFETY: only `init` writes it, before a barrier, and any bits are a value.
+    unsafe { REDUCES_ACROSS_TEAMS.get() != 0 }
 }
 
 /// Returns true if the kernel is one parallel region, entered once or once for each chunk of a
@@ -99,7 +112,7 @@ pub fn is_flat_spmd() -> bool {
 
 /// Returns the launch's environment, which is valid only in a kernel with a teams reduction.
 pub fn environment() -> *mut LaunchEnvironment {
-    // SAFETY: constant after `init`.
+    // SAFETY: only `init` writes it, before a barrier, and any bits are a value.
     unsafe { LAUNCH.get() }
 }
 
