@@ -1,7 +1,8 @@
 //! What the checked runtime adds: records for a debugger, checks, and a trace.
 //!
-//! The rest of the runtime calls this only inside `checked!` and `in_state!`. Its functions are not
-//! inlined, so that a debugger never finds a record that the optimizer has put off writing.
+//! The rest of the runtime calls this only inside `checked!` and `in_state!`, and from
+//! `console::fail`. Its functions are not inlined, so that a debugger never finds a record that the
+//! optimizer has put off writing.
 
 pub mod located;
 
