@@ -62,6 +62,15 @@ fn assert_none(problems: Vec<String>, advice: &str) {
 fn no_figure_is_over_its_budget() {
     let budgets = record::load().unwrap();
     let mut problems = Vec::new();
+    for budget in &budgets {
+        let is_ours = budget.runtime == Runtime::Lanework;
+        if is_ours && budget.beside(Runtime::Lanework, &MEASURED).is_none() {
+            problems.push(format!(
+                "{} on {} was not measured",
+                budget.kernel, budget.arch
+            ));
+        }
+    }
     for row in MEASURED.iter() {
         let name = format!("{} on {}", row.kernel, row.arch);
         let Some(budget) = row.beside(Runtime::Lanework, &budgets) else {
@@ -72,9 +81,15 @@ fn no_figure_is_over_its_budget() {
             problems.push(format!("{name} has another grid: {:?}", row.grid()));
         }
         for measure in BUDGETED {
-            let [now, limit] = [row, budget].map(|row| row.get(measure).unwrap_or(0));
-            if now > limit {
-                problems.push(format!("{name}: {measure} rose from {limit} to {now}"));
+            let is_taken = measure != BusiestWarp1024Teams || row.kernel == "dot";
+            match [row, budget].map(|row| row.get(measure)) {
+                [Some(now), Some(limit)] if now <= limit => {}
+                [Some(now), Some(limit)] => {
+                    problems.push(format!("{name}: {measure} rose from {limit} to {now}"));
+                }
+                [None, None] if !is_taken => {}
+                [None, _] => problems.push(format!("{name}: {measure} was not measured")),
+                [_, None] => problems.push(format!("{name}: {measure} has no budget")),
             }
         }
     }
