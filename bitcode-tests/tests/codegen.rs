@@ -46,7 +46,6 @@ fn deeply_nested_regions_are_inlined() {
 
 /// The conformance programs count on this to reach all four ways of running a region.
 #[test]
-#[ignore = "slow: `--full` runs it"]
 fn openmp_opt_converts_kernels_and_builds_its_own_worker_loops() {
     for arch in [Arch::SM_90, Arch::GFX90A] {
         let ir = linked_ir("team_sizes", arch);
