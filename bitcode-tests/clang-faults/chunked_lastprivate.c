@@ -1,5 +1,6 @@
 // Each thread has its own copy of the team's `last`, and the runtime is asked which thread is to
 // write it back before it learns the inner schedule.
+// Prints: 1 failed; at line 19 got 0, expected 547
 #include "../programs/check.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // The team's `last` is a stack variable, so in an SPMD kernel each thread has its own.
+// Prints: 1 failed; at line 18 got 0, expected 1
 #include "../programs/check.h"
 
 int main(void) {

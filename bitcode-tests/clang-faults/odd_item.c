@@ -1,4 +1,5 @@
 // The shuffle callback stores 32 bits into the last 2 bytes of a temporary, and the store is lost.
+// Prints: 1 failed; at line 14 got 1, expected 100
 #include "../programs/check.h"
 #ifdef AVOID
 enum { LENGTH = 4 };

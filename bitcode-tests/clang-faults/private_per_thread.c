@@ -1,4 +1,5 @@
 // The team's `count` should be shared in the region, but each thread has its own.
+// Prints: 1 failed; at line 15 got 2, expected 128
 #include "../programs/check.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // A local array lives on the data-sharing stack, and clang gives the loop that one as its own copy.
+// Prints: 1 failed; at line 16 got 2, expected 1
 #include "../programs/check.h"
 
 int main(void) {

@@ -1,4 +1,7 @@
 ! flang crashes on `cancel do`.
+! The compiler says: Stack dump:
+! The compiler says: llvm::Function::addFnAttr(
+! The compiler says: llvm::OpenMPIRBuilder::finalize(
 #include "check.inc"
 program cancel_do
   integer :: i, found, seen

@@ -1,4 +1,5 @@
 ! flang loses a `single` construct that has `copyprivate`.
+! Prints: got a wrong result at line 22
 #include "check.inc"
 program copyprivate
   use omp_lib

@@ -1,4 +1,5 @@
 ! flang drops `schedule` and `dist_schedule` on the device, so iterations are always dealt singly.
+! Prints: got a wrong result at line 20
 #include "check.inc"
 program dropped_schedule
   use omp_lib

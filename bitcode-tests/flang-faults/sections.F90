@@ -1,4 +1,6 @@
 ! flang fails on `sections` for AMD.
+! The compiler says: Call parameter type does not match function signature!
+! The compiler says: call void @__kmpc_for_static_init_4u(
 #include "check.inc"
 program sections
   integer :: a, b, i

@@ -1,4 +1,5 @@
 ! flang stops at `private` on a `target` that is not combined with another construct.
+! The compiler says: not yet implemented: Unhandled clause PRIVATE in TARGET construct
 #include "check.inc"
 program target_private
   integer :: t, got

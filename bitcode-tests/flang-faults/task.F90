@@ -1,4 +1,6 @@
 ! flang crashes on any `task` for AMD, and for NVIDIA on one that is written inside a region.
+! The compiler says: Stack dump:
+! The compiler says: llvm::OpenMPIRBuilder::finalize(
 #include "check.inc"
 program task
   integer :: got

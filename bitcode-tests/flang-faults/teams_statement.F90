@@ -1,4 +1,6 @@
 ! flang crashes on a statement that uses the reduction of `teams`, beside a `distribute parallel do`.
+! The compiler says: Stack dump:
+! The compiler says: llvm::OpenMPIRBuilder::calculateCanonicalLoopTripCount(
 #include "check.inc"
 program teams_statement
   integer :: i, total, cells(8)

@@ -1,4 +1,5 @@
 ! In a procedure, flang gives all threads one copy of a `threadprivate` variable.
+! Prints: got a wrong result at line 30
 #include "check.inc"
 module tally
 #ifndef AVOID

@@ -1,5 +1,7 @@
 //! What the tests of the bitcode share.
 
+pub mod faults;
+
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;

@@ -1,6 +1,6 @@
 //! Checks what becomes of the runtime in a linked kernel.
 
-use bitcode_tests::{Built, KIT, expect_failure, expect_ok};
+use bitcode_tests::{Built, KIT, expect_failure, faults};
 use regex_lite::Regex;
 use xtask::process::Run;
 use xtask::suite::Program;
@@ -133,11 +133,6 @@ fn each_fault_of_clang_is_real_and_has_a_way_round() {
         arch: Arch::SM_90,
         seed: None,
     };
-    for entry in std::fs::read_dir(xtask::root().join("bitcode-tests/clang-faults")).unwrap() {
-        let program = Program::at(&entry.unwrap().path()).unwrap();
-        let faulty = Built::new(&program, device.arch(), &[]).unwrap();
-        expect_failure(&mut device.command(&KIT, &faulty.path())).expect(&program.name);
-        let avoided = Built::new(&program, device.arch(), &["-DAVOID"]).unwrap();
-        expect_ok(&mut device.command(&KIT, &avoided.path())).expect(&program.name);
-    }
+    let run = |built: &Built| device.command(&KIT, &built.path());
+    faults::check_all("clang-faults", device.arch(), run).unwrap();
 }

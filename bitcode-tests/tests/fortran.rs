@@ -1,6 +1,6 @@
 //! Checks of Fortran that a program cannot make of itself.
 
-use bitcode_tests::{Built, KIT, expect_failure, expect_ok};
+use bitcode_tests::{Built, KIT, expect_failure, expect_ok, faults};
 use xtask::bench::{Measure, Tools, kernels};
 use xtask::process::Run;
 use xtask::suite::{Build, Program};
@@ -80,15 +80,7 @@ fn a_critical_construct_excludes_its_namesakes_in_c() {
 #[test]
 #[ignore = "slow: `--full` runs it"]
 fn each_fault_of_flang_is_real_and_has_a_way_round() {
-    for entry in std::fs::read_dir(root().join("bitcode-tests/flang-faults")).unwrap() {
-        let program = Program::at(&entry.unwrap().path()).unwrap();
-        let run = |flags| {
-            let built = Built::new(&program, Arch::GFX90A, flags)?;
-            expect_ok(KIT.schedule(Arch::GFX90A, 0).arg(built.path()))
-        };
-        assert!(run(&[]).is_err(), "{}", program.name);
-        run(&["-DAVOID"]).expect(&program.name);
-    }
+    faults::check_all("flang-faults", Arch::GFX90A, |built| built.simulate(&[])).unwrap();
 }
 
 #[test]
