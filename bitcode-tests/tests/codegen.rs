@@ -102,7 +102,6 @@ fn every_function_compiles_for_sm_70() {
 #[test]
 fn passing_a_limit_stops_the_kernel_with_its_name() {
     let cases = [
-        ("many_variables", "-DTOO_MANY", "more than 128 variables"),
         (
             "nested_divergent",
             "-DTOO_DEEP",

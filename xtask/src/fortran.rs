@@ -17,37 +17,42 @@ impl Kit {
         let _lock = lock()?;
         self.llvm.require(&[("bin/flang", "flang-22")])?;
         let configs = [
-            include_str!("../assets/flang.cfg"),
-            include_str!("../assets/flang-checked.cfg"),
+            include_str!("../../toolchain/config/flang.cfg"),
+            include_str!("../../toolchain/config/flang-checked.cfg"),
         ];
         for (variant, text) in Variant::ALL.into_iter().zip(configs) {
             files::write(&self.with(variant).flang_config(), text)?;
         }
         let front = self.dir.join("libexec/flang/flang");
-        let ptxas = include_str!("../assets/flang-ptxas");
+        let ptxas = include_str!("../../toolchain/config/flang-ptxas");
         files::write_script(&front.with_file_name("ptxas"), ptxas)?;
 
         let module = self.dir.join("include/lanework.mod");
         let library = self.dir.join("lib/liblanework-host.a");
         let outputs = [&front, &module, &library].map(PathBuf::from);
-        when_changed("fortran", &["flang-front", MODULE], &outputs, || {
-            say!("building what flang needs");
-            cargo("build")
-                .args(["--release", "--package", "flang-front", "--target-dir"])
-                .arg(target_dir())
-                .show()?;
-            files::copy(&target_dir().join("release/flang-front"), &front)?;
+        when_changed(
+            "fortran",
+            &["toolchain/flang-driver", MODULE],
+            &outputs,
+            || {
+                say!("building what flang needs");
+                cargo("build")
+                    .args(["--release", "--package", "flang-driver", "--target-dir"])
+                    .arg(target_dir())
+                    .show()?;
+                files::copy(&target_dir().join("release/flang-driver"), &front)?;
 
-            let scratch = tempfile::tempdir()?;
-            for flags in [&["-fsyntax-only"][..], &["-c", "-O2", "-DLANEWORK_HOST"]] {
-                let mut flang = self.llvm.tool("flang");
-                flang.args(flags).arg(root().join(MODULE));
-                flang.current_dir(&scratch).read()?;
-            }
-            files::copy(&scratch.path().join("lanework.mod"), &module)?;
-            self.llvm
-                .archive(&library, &[scratch.path().join("lanework.o")])
-        })
+                let scratch = tempfile::tempdir()?;
+                for flags in [&["-fsyntax-only"][..], &["-c", "-O2", "-DLANEWORK_HOST"]] {
+                    let mut flang = self.llvm.tool("flang");
+                    flang.args(flags).arg(root().join(MODULE));
+                    flang.current_dir(&scratch).read()?;
+                }
+                files::copy(&scratch.path().join("lanework.mod"), &module)?;
+                self.llvm
+                    .archive(&library, &[scratch.path().join("lanework.o")])
+            },
+        )
     }
 
     pub fn flang_config(&self) -> PathBuf {

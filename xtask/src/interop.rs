@@ -13,7 +13,7 @@ impl Kit {
         let library = self.dir.join("lib/liblanework-interop.a");
         when_changed(
             "interop",
-            &["host-interop"],
+            &["toolchain/host"],
             slice::from_ref(&library),
             || {
                 let scratch = tempfile::tempdir()?;

@@ -38,16 +38,25 @@ const SIMULATOR: &[(&str, &str, &str)] = &[
 
 /// The kit's files that are the same on every machine, besides flang's flags.
 const TEXTS: &[(&str, &str)] = &[
-    ("clang.cfg", include_str!("../assets/clang.cfg")),
-    ("checked.cfg", include_str!("../assets/checked.cfg")),
-    ("lib/amdgcn.map", include_str!("../assets/amdgcn.map")),
+    (
+        "runtime.cfg",
+        include_str!("../../toolchain/config/runtime.cfg"),
+    ),
+    (
+        "clang.cfg",
+        include_str!("../../toolchain/config/clang.cfg"),
+    ),
+    (
+        "checked.cfg",
+        include_str!("../../toolchain/config/checked.cfg"),
+    ),
+    (
+        "lib/amdgcn.map",
+        include_str!("../../toolchain/config/amdgcn.map"),
+    ),
     (
         "include/checked/omp.h",
         include_str!("../../device-rtl/include/checked_omp.h"),
-    ),
-    (
-        "include/__clang_openmp_device_functions.h",
-        include_str!("../../device-rtl/include/device_prelude.h"),
     ),
     (
         "include/lanework.h",
@@ -68,7 +77,7 @@ const TEXTS: &[(&str, &str)] = &[
     ("LICENSE", include_str!("../../LICENSE")),
     (
         "lib/cmake/Lanework/LaneworkConfig.cmake",
-        include_str!("../assets/cmake/LaneworkConfig.cmake"),
+        include_str!("../../toolchain/config/cmake/LaneworkConfig.cmake"),
     ),
 ];
 
@@ -84,18 +93,24 @@ pub struct Kit {
 }
 
 impl Kit {
+    /// Returns where the checkout keeps its kit.
+    pub(crate) fn folder() -> PathBuf {
+        target_dir().join("lanework")
+    }
+
     /// Brings the kit up to date for `targets`, installing the tools that are missing.
     pub fn prepare(targets: &[Target]) -> Result<Self> {
         let kit = {
             let _lock = lock()?;
             let kit = Self {
-                dir: target_dir().join("lanework"),
+                dir: Self::folder(),
                 llvm: Llvm::find()?,
                 variant: Variant::Normal,
             };
             for (name, text) in TEXTS {
                 files::write(&kit.dir.join(name), text)?;
             }
+            kit.build_plugin()?;
             kit.build_interop()?;
             kit
         };
@@ -205,19 +220,25 @@ impl Kit {
             Variant::Checked => "checked runtime",
         };
         let name = format!("{name} for {}", target.triple());
-        let inputs = ["device-rtl", "target-specs", "xtask/src/bitcode"];
+        let inputs = [
+            "device-rtl",
+            "target-specs",
+            "toolchain/passes/src/ir",
+            "toolchain/passes/src/runtime",
+            "xtask/src/bitcode.rs",
+        ];
         let mut outputs = vec![bitcode::archive(dir, target, variant)];
         outputs.extend((target == Target::Nvptx).then(|| bitcode::per_file_library(dir, variant)));
         when_changed(&name, &inputs, &outputs, || {
             say!("building the {name}");
-            bitcode::build(&self.llvm, target, variant, dir)
+            bitcode::build(self, target, dir)
         })
     }
 
     /// Builds the runtime anew, and lays it out in another folder.
     pub fn build_runtime_into(&self, target: Target, folder: &Path) -> Result<()> {
         let _lock = lock()?;
-        bitcode::build(&self.llvm, target, self.variant, folder)
+        bitcode::build(self, target, folder)
     }
 
     /// Brings the kit's simulator up to date.

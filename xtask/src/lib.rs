@@ -9,6 +9,7 @@ mod files;
 mod fortran;
 mod interop;
 mod kit;
+mod plugin;
 pub mod process;
 pub mod suite;
 pub mod tools;

@@ -12,13 +12,6 @@ use crate::{Arch, Kit, Target, root};
 /// The folders of `bitcode-tests` in which each file, or folder of files, is one program.
 const FOLDERS: [&str; 4] = ["programs/c", "programs/cpp", "programs/fortran", "benches"];
 
-/// An unoptimized link keeps all of the runtime, with a call for each number of captured variables,
-/// and takes ten times as long as with this, which first drops the code that cannot be reached.
-const PRUNE: [&str; 2] = [
-    "-Xoffload-linker",
-    "--lto-newpm-passes=globaldce,ipsccp,globaldce,lto<O0>",
-];
-
 /// A way to compile a program.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Build {
@@ -112,10 +105,6 @@ impl Program {
     /// Compiles the program, with every warning as an error.
     pub fn compile(&self, kit: &Kit, arch: Arch, flags: &[&str], output: &Path) -> Result<()> {
         let mut clang = kit.compile(arch, &self.sources, flags, output);
-        // Programs of several files test the link as users have it.
-        if flags.contains(&"-O0") && self.sources.len() == 1 {
-            clang.args(PRUNE);
-        }
         // Whatever else the flags ask for lands beside the program.
         clang.current_dir(output.parent().context("the output has no folder")?);
         if !self.is_fortran() {

@@ -159,6 +159,22 @@ fn the_doctor_names_what_is_there_and_the_cure_for_what_is_not() {
     let (status, out, errors) = outcome(&mut xtask(&["doctor"]));
     let is_well = status == 0 && !out.contains("MISSING");
     assert!(is_well && out.contains("clang        22."), "{out}{errors}");
+    assert!(out.contains("found    plugin "), "{out}");
+
+    let newer = folder.path().join("clang-23");
+    fs::write(&newer, "#!/bin/sh\necho 23.1.0\n").unwrap();
+    fs::set_permissions(&newer, fs::Permissions::from_mode(0o755)).unwrap();
+    let (status, out, _) = outcome(xtask(&["doctor"]).env("LANEWORK_CLANG", &newer));
+    let is_named = out.contains("23.1.0") && out.contains("cannot load the plugin");
+    assert!(status != 0 && is_named, "{out}");
+    fs::remove_file(newer).unwrap();
+
+    let kits = folder.path().join("elsewhere");
+    fs::create_dir_all(kits.join("lanework/lib")).unwrap();
+    fs::write(kits.join("lanework/lib/liblanework-plugin.so"), "damaged").unwrap();
+    let (status, out, _) = outcome(xtask(&["doctor"]).env("CARGO_TARGET_DIR", &kits));
+    let is_named = out.contains("MISSING  plugin       clang cannot load");
+    assert!(status != 0 && is_named, "{out}");
 
     let mut doctor = xtask(&["doctor"]);
     let (status, out, errors) = outcome(doctor.env("CUDA_PATH", folder.path()));

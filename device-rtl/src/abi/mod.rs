@@ -17,8 +17,8 @@ pub mod task;
 pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
-pub use reduction::{BufferFn, ReduceList, ShuffleFn, TeamRecords};
-pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, WrapperFn};
+pub use reduction::{BufferFn, NO_TEAM_READS_ORIGINAL, ReduceList, ShuffleFn, TeamRecords};
+pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, RegionFlags, WrapperFn};
 pub use schedule::{Dimension, Kind, Schedule, static_chunk};
 
 /// The most threads that a block can have.

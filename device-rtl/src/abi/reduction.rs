@@ -4,6 +4,10 @@
 
 use core::ffi::c_void;
 
+/// What the plugin passes to a teams reduction in place of the data's size, which the runtime has
+/// no use for, if no team initializes its copy from the original variable.
+pub const NO_TEAM_READS_ORIGINAL: u64 = u64::MAX;
+
 /// `(list, lane, delta, algorithm)`: fetches the items of the lane `delta` above.
 pub type ShuffleFn = unsafe extern "C" fn(*mut c_void, i16, i16, i16);
 

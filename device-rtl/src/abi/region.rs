@@ -3,6 +3,8 @@
 use core::ffi::c_void;
 use core::mem::transmute;
 
+use bitflags::bitflags;
+
 /// A captured variable, or its address.
 pub type Argument = *mut c_void;
 
@@ -12,10 +14,22 @@ pub type WrapperFn = unsafe extern "C" fn(u16, i32);
 /// `(to, from)`: assigns the variables of a `copyprivate` clause, given lists of their addresses.
 pub type CopyFn = unsafe extern "C" fn(*mut *mut c_void, *mut *mut c_void);
 
-/// The most variables that a region can capture.
-pub const MAX_ARGUMENTS: usize = 128;
+bitflags! {
+    /// The last argument of `__kmpc_parallel_60`.
+    #[derive(Clone, Copy)]
+    #[repr(transparent)]
+    pub struct RegionFlags: u32 {
+        /// `num_threads` has the modifier `strict`. clang 22 never sets this.
+        const STRICT = 1;
+        /// The plugin sets this: the body takes the list of its arguments as one parameter.
+        const TAKES_LIST = 2;
+    }
+}
 
-/// Most regions capture no more than this. The code for the others is in functions of its own,
+/// The most arguments that fit in the workers' list, and that a body can have without the plugin.
+pub const MAX_ARGUMENTS: usize = 64;
+
+/// Most regions capture no more than this. The code for the others is in a function of its own,
 /// which the link then drops unread.
 const FEW_ARGUMENTS: usize = 12;
 
@@ -23,11 +37,8 @@ const FEW_ARGUMENTS: usize = 12;
 macro_rules! with_indices {
     ($then:ident!($($head:tt)*)) => {
         $then!($($head)* [0 1 2 3 4 5 6 7 8 9 10 11]
-            [12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
-            32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60
-            61 62 63 64 65 66 67 68 69 70 71 72 73 74 75 76 77 78 79 80 81 82 83 84 85 86 87 88 89
-            90 91 92 93 94 95 96 97 98 99 100 101 102 103 104 105 106 107 108 109 110 111 112 113
-            114 115 116 117 118 119 120 121 122 123 124 125 126 127])
+            [12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37
+            38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63])
     };
 }
 
@@ -50,9 +61,11 @@ macro_rules! call {
     };
 }
 
+/// Calls a body that the plugin has not seen.
+///
 /// As `__kmpc_parallel_60` is, this must be inlined into a body before that is inlined here.
 #[cfg_attr(gpu, unsafe(link_section = "lanework.late"), inline(never))]
-unsafe fn call_with_many(
+unsafe fn call_by_count(
     body: *const c_void,
     ids: *mut i32,
     arguments: *const Argument,
@@ -60,15 +73,21 @@ unsafe fn call_with_many(
 ) {
     // SAFETY: as in `Region::run`.
     unsafe {
-        with_indices!(call!(body, ids, arguments, count,));
+        macro_rules! call_with_any {
+            ([$($few:tt)*] [$($more:tt)*]) => {
+                call!(body, ids, arguments, count, [] [$($few)* $($more)*])
+            };
+        }
+        with_indices!(call_with_any!());
     }
 }
 
 /// An outlined parallel region with what it captures.
 #[derive(Clone, Copy)]
 pub struct Region {
-    /// Takes two pointers to thread ids, then each argument as a parameter of its own.
+    /// Takes two pointers to thread ids, then the list or each argument in it.
     pub body: *const c_void,
+    pub takes_list: bool,
     /// Absent in kernels that were compiled as SPMD, and always with flang.
     pub wrapper: Option<WrapperFn>,
     pub arguments: *const Argument,
@@ -79,36 +98,27 @@ impl Region {
     /// Runs the body on the calling thread.
     ///
     /// # Safety
-    /// The fields are the compiler's, and `count` is at most `MAX_ARGUMENTS`.
+    /// The fields are the compiler's, and `count` is at most `MAX_ARGUMENTS` unless `takes_list`.
     #[inline(always)]
     pub unsafe fn run(self) {
+        type Body = unsafe extern "C" fn(*mut i32, *mut i32, *const Argument);
         // The runtime ignores the ids that come back to it, so they need no meaning.
         let mut ids = [0i32; 2];
-        let (
-            ids,
-            Self {
-                body,
-                arguments,
-                count,
-                ..
-            },
-        ) = (ids.as_mut_ptr(), self);
-        macro_rules! call_with_few {
-            ($few:tt $more:tt) => { call!(body, ids, arguments, count, [] $few) };
-        }
-        // SAFETY: the body takes `count` arguments, and the array holds as many.
+        let ids = ids.as_mut_ptr();
+        // SAFETY: `takes_list` says which parameters the body has, and the list holds `count`.
         unsafe {
-            if count > FEW_ARGUMENTS {
-                return call_with_many(body, ids, arguments, count);
+            if self.takes_list {
+                transmute::<*const c_void, Body>(self.body)(ids, ids.add(1), self.arguments);
+            } else {
+                call_by_count(self.body, ids, self.arguments, self.count);
             }
-            with_indices!(call_with_few!());
         }
     }
 
     /// Calls `visit` with the index and value of each argument. Returns true if it always does.
     ///
     /// # Safety
-    /// As for `run`.
+    /// The fields are the compiler's, and `count` is at most `MAX_ARGUMENTS`.
     #[inline(always)]
     pub unsafe fn all_arguments(self, visit: impl Fn(u32, Argument) -> bool + Copy) -> bool {
         // Unrolled, because OpenMPOpt forwards and drops only stores at constant offsets.

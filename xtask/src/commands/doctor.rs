@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use crate::process::Run;
 use crate::tools::cuda::Cuda;
 use crate::tools::{Llvm, rocm, rust_src};
-use crate::{Device, say};
+use crate::{Device, plugin, say};
 
 const MEND: &str = "`cargo xtask build` installs what it can of that";
 
@@ -27,7 +27,9 @@ pub fn doctor() -> Result<()> {
         llvm.check(&[("bin/flang", "flang-22")])?;
         Ok(llvm.path("bin/flang").display().to_string())
     });
+    let plugin = llvm.as_ref().ok().map(plugin::describe);
     let has_llvm = show("clang", llvm.and_then(|llvm| describe_llvm(&llvm)));
+    let has_plugin = plugin.is_some_and(|plugin| show("plugin", plugin));
     if let Some(flang) = flang {
         show("flang", flang);
     }
@@ -49,7 +51,7 @@ pub fn doctor() -> Result<()> {
     }
 
     ensure!(
-        has_llvm && has_core && (has_cuda || has_rocm),
+        has_llvm && has_plugin && has_core && (has_cuda || has_rocm),
         "no program can be built until what is missing is there; {MEND}"
     );
     if !(has_cuda && has_rocm) {

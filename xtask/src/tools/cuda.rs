@@ -67,9 +67,8 @@ impl Cuda {
     /// Lays out the least that clang recognizes as a toolkit, of a version no later than `newest`.
     pub fn lay_out(&self, tree: &Path, newest: u32) -> Result<()> {
         files::link(&self.ptxas, &tree.join("libexec/ptxas"))?;
-        files::write_script(&tree.join("bin/ptxas"), include_str!("../../assets/ptxas"))?;
-        let link = include_str!("../../assets/nvlink-wrapper");
-        files::write_script(&tree.join("bin/clang-nvlink-wrapper"), link)?;
+        let ptxas = include_str!("../../../toolchain/config/ptxas");
+        files::write_script(&tree.join("bin/ptxas"), ptxas)?;
         files::link(&self.nvlink, &tree.join("bin/nvlink"))?;
         files::link(
             &self.libdevice,

@@ -29,6 +29,9 @@ pub struct Llvm {
 }
 
 impl Llvm {
+    /// What the plugin is compiled against. An installation of Lanework does not need it.
+    pub const HEADERS: Part = ("include/llvm/Plugins/PassPlugin.h", "llvm-22-dev");
+
     pub fn find() -> Result<Self> {
         let llvm = Self::of_clang(|| {
             default_clang().or_else(|problem| {
@@ -141,9 +144,9 @@ fn check_version(clang: &Path) -> Result<()> {
             format!("{clang} does not seem to be clang: set LANEWORK_CLANG to clang {MAJOR}")
         })?;
     let reason = if major < MAJOR {
-        "is older than the runtime's bitcode and cannot read it"
+        "is older than the runtime's bitcode, and can neither read it nor load the plugin"
     } else {
-        "calls the runtime in another way"
+        "calls the runtime in another way and cannot load the plugin"
     };
     ensure!(
         major == MAJOR,

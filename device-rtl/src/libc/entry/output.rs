@@ -100,7 +100,7 @@ pub extern "C" fn abort() -> ! {
     console::fail(c"device code called abort")
 }
 
-/// What `__builtin_trap` is on AMD: see `include/device_prelude.h`.
+/// The plugin makes `__builtin_trap()` a call of this on AMD.
 #[unsafe(export_name = "traps:__lanework_trap")]
 pub extern "C" fn __lanework_trap() -> ! {
     Hardware::trap()

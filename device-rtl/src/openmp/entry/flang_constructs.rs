@@ -62,7 +62,7 @@ loops! {
     __kmpc_for_static_loop_8u, __kmpc_distribute_static_loop_8u, __kmpc_distribute_for_static_loop_8u: u64;
 }
 
-/// `flang-front` calls these in place of `__kmpc_for_static_loop`, for a loop with `ordered`.
+/// The plugin calls these in place of `__kmpc_for_static_loop`, for a loop with `ordered`.
 macro_rules! ordered_loops {
     ($($name:ident: $count:ty;)*) => {$(
         #[unsafe(no_mangle)]

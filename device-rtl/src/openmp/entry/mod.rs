@@ -21,6 +21,7 @@ mod api;
 mod dispatch;
 mod error;
 mod flang_constructs;
+mod flang_critical;
 mod flang_lanes;
 mod flang_routines;
 mod kernel;

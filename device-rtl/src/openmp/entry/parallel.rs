@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use crate::abi::{Argument, Ident, Region, WrapperFn};
+use crate::abi::{Argument, Ident, Region, RegionFlags, WrapperFn};
 use crate::arch::{Gpu, Hardware, atomic};
 use crate::openmp::parallel::{self, workers};
 use crate::openmp::state::team;
@@ -13,7 +13,7 @@ pub extern "C" fn __kmpc_global_thread_num(_location: *const Ident) -> u32 {
     Hardware::thread()
 }
 
-/// `num_threads` is -1 without the clause. clang 22 never passes `proc_bind` or `strict`.
+/// `num_threads` is -1 without the clause. clang 22 never passes `proc_bind`.
 ///
 /// OpenMPOpt gives this function a direct call to every body, so nested regions form a cycle. If a
 /// body that calls it were inlined here, it would be recursive for good, and on AMD would overrun
@@ -31,7 +31,7 @@ pub unsafe extern "C" fn __kmpc_parallel_60(
     wrapper: Option<WrapperFn>,
     arguments: *const Argument,
     count: usize,
-    _strict: i32,
+    flags: RegionFlags,
 ) {
     checked!(unsafe { crate::debug::thread::at(location) });
     checked!(crate::debug::report::ensure(
@@ -41,6 +41,7 @@ pub unsafe extern "C" fn __kmpc_parallel_60(
     let wanted = if condition == 0 { 1 } else { num_threads };
     let region = Region {
         body,
+        takes_list: flags.contains(RegionFlags::TAKES_LIST),
         wrapper,
         arguments,
         count,

@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use crate::abi::{BufferFn, Ident, ReduceList, ShuffleFn, TeamRecords};
+use crate::abi::{BufferFn, Ident, NO_TEAM_READS_ORIGINAL, ReduceList, ShuffleFn, TeamRecords};
 use crate::arch::{Gpu, Hardware, Warp, in_halves, with_width};
 use crate::openmp::reduce;
 use crate::openmp::state::{launch, team};
@@ -23,13 +23,13 @@ pub unsafe extern "C" fn __kmpc_nvptx_parallel_reduce_nowait_v2(
 
 /// Each returns 1 in the thread that holds the league's result, and 0 elsewhere.
 macro_rules! teams_reductions {
-    ($($name:ident = $reduce:path;)*) => {$(
+    ($($name:ident = $reduce:expr;)*) => {$(
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name(
             location: *const Ident,
             buffer: *mut c_void,
             count: u32,
-            _size: u64,
+            size: u64,
             items: *mut c_void,
             shuffle: ShuffleFn,
             _inter_warp_copy: *const c_void,
@@ -42,15 +42,15 @@ macro_rules! teams_reductions {
             in_state!(WorkReduction);
             let list = ReduceList { items, shuffle };
             let records = TeamRecords { buffer, count, store, add_to, load, add_from };
-            unsafe { $reduce(list, records) }.into()
+            unsafe { $reduce(list, records, size == NO_TEAM_READS_ORIGINAL) }.into()
         }
     )*};
 }
 
 teams_reductions! {
     __kmpc_nvptx_teams_reduce_nowait_v2 = reduce::league::reduce;
-    // `flang-front` calls this in place of the other, inside a region.
-    __lanework_teams_reduce_in_region = reduce::league::reduce_in_region;
+    // The plugin calls this in place of the other, inside a region.
+    __lanework_teams_reduce_in_region = |list, records, _| reduce::league::reduce_in_region(list, records);
 }
 
 #[unsafe(no_mangle)]

@@ -41,8 +41,8 @@ fn is_inner(region: Region) -> bool {
 /// `region` is the compiler's. At level 0 of an SPMD kernel the whole block makes the call.
 #[inline(always)]
 pub unsafe fn run(region: Region, wanted: Option<u32>) {
-    if region.count > MAX_ARGUMENTS {
-        console::fail(c"a parallel region uses more than 128 variables: group some in a struct");
+    if !region.takes_list && region.count > MAX_ARGUMENTS {
+        console::fail(c"a parallel region uses more than 64 variables: compile it with clang.cfg");
     }
     let wanted = match settings::initial() {
         initial if initial.get(SERIAL) != 0 => Some(1),

@@ -5,7 +5,7 @@
 
 use crate::abi::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
 use crate::arch::{Gpu, Hardware, shared};
-use crate::openmp::memory::default_allocator;
+use crate::openmp::memory::{default_allocator, shared_stack};
 use crate::openmp::state::{settings, team};
 
 shared! {
@@ -13,7 +13,8 @@ shared! {
     static WORK: Option<WrapperFn>;
     /// The size of the team that is to do it.
     static WORKERS: u32;
-    /// A copy of the region's arguments, as workers cannot read the main thread's stack.
+    /// A copy of the region's arguments, as workers cannot read the main thread's stack. If there
+    /// are too many, the first entry points to the copy, and the plugin has the wrapper follow it.
     static ARGUMENTS: [Argument; MAX_ARGUMENTS];
 }
 
@@ -29,21 +30,55 @@ shared! {
 pub unsafe fn try_run(region: Region, size: u32) -> bool {
     // SAFETY: the workers touch none of this until the first barrier, or after the second.
     unsafe {
-        let reachable = region.all_arguments(|index, argument| {
-            ARGUMENTS.at(index).set(argument);
-            !Hardware::is_on_stack(argument)
-        });
-        if !reachable || region.wrapper.is_none() {
-            return false;
+        let is_long = region.count > MAX_ARGUMENTS;
+        let reachable = match is_long {
+            true => post_long_list(region.arguments, region.count),
+            false => region.all_arguments(|index, argument| {
+                ARGUMENTS.at(index).set(argument);
+                !Hardware::is_on_stack(argument)
+            }),
+        };
+        let can_run = reachable && region.wrapper.is_some();
+        if can_run {
+            checked!(crate::debug::region::hand_out(region, size));
+            WORKERS.set(size);
+            WORK.set(region.wrapper);
+            Hardware::sync_block();
+            Hardware::sync_block();
+            checked!(crate::debug::region::resume());
         }
-        checked!(crate::debug::region::hand_out(region, size));
-        WORKERS.set(size);
-        WORK.set(region.wrapper);
-        Hardware::sync_block();
-        Hardware::sync_block();
-        checked!(crate::debug::region::resume());
+        if is_long {
+            drop_long_list(region.count);
+        }
+        can_run
     }
-    true
+}
+
+/// Copies `list` to the data-sharing stack. Returns true if workers can reach all that it names.
+///
+/// # Safety
+/// As for `try_run`, and `list` holds `count` arguments.
+#[unsafe(link_section = "lanework.late")]
+#[inline(never)]
+unsafe fn post_long_list(list: *const Argument, count: usize) -> bool {
+    let copy = shared_stack::push(count * size_of::<Argument>());
+    // SAFETY: the workers are waiting, and the new block is as long as the list.
+    unsafe {
+        ARGUMENTS.at(0).set(copy);
+        (0..count).fold(true, |reachable, index| {
+            *copy.cast::<Argument>().add(index) = *list.add(index);
+            reachable && !Hardware::is_on_stack(*list.add(index))
+        })
+    }
+}
+
+/// # Safety
+/// The main thread calls this after `post_long_list`, once the workers are done with the list.
+#[unsafe(link_section = "lanework.late")]
+#[inline(never)]
+unsafe fn drop_long_list(count: usize) {
+    // SAFETY: the copy is the latest of the main thread's blocks.
+    unsafe { shared_stack::pop(ARGUMENTS.at(0).get(), count * size_of::<Argument>()) }
 }
 
 /// # Safety

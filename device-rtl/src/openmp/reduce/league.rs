@@ -23,15 +23,18 @@ shared! {
 /// That is in one thread but for converted kernels. Their threads must all take the same path, and
 /// a guard then picks thread 0.
 ///
+/// Unless `may_leave_idle`, the result waits for the teams without iterations too.
+///
 /// # Safety
 /// Every thread that runs the kernel's code makes the call, at level 0, once in a launch.
 #[inline(always)]
-pub unsafe fn reduce(list: ReduceList, records: TeamRecords) -> bool {
+pub unsafe fn reduce(list: ReduceList, records: TeamRecords, may_leave_idle: bool) -> bool {
     let (mode, thread) = (launch::mode(), Hardware::thread());
     let is_initial = thread == mode.initial_thread();
     let writes_back = is_initial || mode == Mode::Converted;
     // With an index that is worked out anew, no register holds the address across the user's loop.
     let at_work = distribute::teams_at_work(Hardware::uniform(arch::warp()));
+    let at_work = at_work.filter(|_| may_leave_idle);
     let teams = Hardware::uniform(at_work.unwrap_or_else(Hardware::blocks));
     // A team without iterations has nothing to add.
     if Hardware::block() >= teams {

@@ -64,15 +64,6 @@ pub struct Share<T> {
 }
 
 impl<T: Count> Share<T> {
-    pub fn whole(lower: T, upper: T) -> Self {
-        Self {
-            lower,
-            upper,
-            stride: upper - lower + T::from(1),
-            last: true,
-        }
-    }
-
     /// Returns no iterations of a loop that ends at `upper`.
     fn after(upper: T) -> Self {
         Self {

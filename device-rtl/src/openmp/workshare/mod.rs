@@ -18,7 +18,7 @@ pub(crate) mod ordered;
 #[cfg(gpu)]
 use crate::{
     arch,
-    openmp::state::{launch, team},
+    openmp::state::{launch, member::Member, team},
     openmp::workshare::chunk::{Count, Share},
 };
 
@@ -27,7 +27,8 @@ use crate::{
 #[inline(always)]
 pub(crate) fn static_share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
     if !team::binds() {
-        return Share::whole(lower, upper);
+        // clang steps through a combined construct's iterations by the stride, so a chunk counts.
+        return Member::ALONE.share(lower, upper, chunk);
     }
     let mut member = team::member();
     let is_combined = || distribute::teams_at_work(arch::warp()).is_some();

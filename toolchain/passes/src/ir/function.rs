@@ -1,0 +1,132 @@
+//! Functions and their blocks.
+
+use std::ffi::c_void;
+
+use llvm_sys::core::*;
+use llvm_sys::prelude::{LLVMBasicBlockRef, LLVMValueRef};
+
+use super::{Call, Instruction, Symbol, Type, Value, c_string, chain, missing};
+
+subclass!(Function: Symbol);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Function {
+    pub(super) fn of(function: LLVMValueRef) -> Self {
+        Self(Symbol(Value(function)))
+    }
+
+    pub fn is_intrinsic(self) -> bool {
+        llvm!(LLVMGetIntrinsicID(self.raw())) != 0
+    }
+
+    /// Returns the version of an overloaded intrinsic that has these types.
+    pub fn overload(self, types: &[Type]) -> Self {
+        assert!(self.is_intrinsic(), "only intrinsics are overloaded");
+        let (module, start) = (self.module().0, types.as_ptr().cast_mut().cast());
+        let id = llvm!(LLVMGetIntrinsicID(self.raw()));
+        Self::of(llvm!(LLVMGetIntrinsicDeclaration(
+            module,
+            id,
+            start,
+            types.len()
+        )))
+    }
+
+    pub fn result(self) -> Type {
+        self.content().parts()[0]
+    }
+
+    pub fn parameters(self) -> Vec<Value> {
+        let all = chain(llvm!(LLVMGetFirstParam(self.raw())), LLVMGetNextParam);
+        all.into_iter().map(Value).collect()
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        let all = chain(
+            llvm!(LLVMGetFirstBasicBlock(self.raw())),
+            LLVMGetNextBasicBlock,
+        );
+        all.into_iter().map(Block).collect()
+    }
+
+    pub fn instructions(self) -> Vec<Instruction> {
+        self.blocks()
+            .into_iter()
+            .flat_map(Block::instructions)
+            .collect()
+    }
+
+    pub fn first_instruction(self) -> Instruction {
+        assert!(self.is_defined(), "the function has no body");
+        let block = llvm!(LLVMGetEntryBasicBlock(self.raw()));
+        Instruction(Value(llvm!(LLVMGetFirstInstruction(block))))
+    }
+
+    /// Returns the calls that this function makes.
+    pub fn calls(self) -> Vec<Call> {
+        self.instructions()
+            .iter()
+            .filter_map(|it| it.as_call())
+            .collect()
+    }
+
+    /// Returns the direct calls of this function.
+    pub fn callers(self) -> Vec<Call> {
+        let calls = self.users().into_iter().filter_map(Value::as_call);
+        let mut calls: Vec<_> = calls.filter(|call| call.callee() == Some(self)).collect();
+        // LLVM lists the latest use first.
+        calls.reverse();
+        calls.dedup();
+        calls
+    }
+
+    pub fn add_block(self, name: &str) -> Block {
+        let (context, name) = (self.module().context(), c_string(name));
+        Block(llvm!(LLVMAppendBasicBlockInContext(
+            context,
+            self.raw(),
+            name.as_ptr()
+        )))
+    }
+
+    /// If `model` has debug information, describes this function as one that the compiler has added
+    /// at the same line. Code that is inlined into a function without any would lose its lines.
+    pub fn describe_like(self, model: Self) {
+        llvm!(missing::lanework_describe_like(self.raw(), model.raw()));
+    }
+
+    /// Replaces the function by one that has the type `new` wherever this has `old`.
+    ///
+    /// Nothing else changes, so the caller must mend each instruction that this makes invalid.
+    pub fn substitute_type(self, old: Type, new: Type) -> Self {
+        unsafe extern "C" fn substitute(pair: *const c_void, found: Type) -> Type {
+            // SAFETY: this is the pair below, which outlives the call that it is passed to.
+            let (old, new) = unsafe { *pair.cast::<(Type, Type)>() };
+            found.substitute(old, new)
+        }
+        let pair = (old, new);
+        let pair = (&raw const pair).cast();
+        Self::of(llvm!(missing::lanework_map_types(
+            self.raw(),
+            substitute,
+            pair
+        )))
+    }
+
+    pub fn erase(self) {
+        assert!(self.users().is_empty(), "the function is in use");
+        llvm!(LLVMDeleteFunction(self.raw()));
+    }
+}
+
+impl Block {
+    pub fn instructions(self) -> Vec<Instruction> {
+        let all = chain(
+            llvm!(LLVMGetFirstInstruction(self.0)),
+            LLVMGetNextInstruction,
+        );
+        all.into_iter().map(|it| Instruction(Value(it))).collect()
+    }
+}

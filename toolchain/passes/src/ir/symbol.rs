@@ -1,0 +1,92 @@
+//! What functions and global variables have in common, and the variables.
+
+use std::ffi::CStr;
+
+use llvm_sys::core::*;
+
+use super::{Linkage, Module, Type, Value, Visibility};
+
+subclass! {
+    /// A function or a global variable.
+    Symbol: Value
+}
+
+impl Symbol {
+    pub fn module(self) -> Module {
+        Module(llvm!(LLVMGetGlobalParent(self.raw())))
+    }
+
+    /// Returns the type of what is at the symbol's address.
+    pub fn content(self) -> Type {
+        Type(llvm!(LLVMGlobalGetValueType(self.raw())))
+    }
+
+    pub fn is_defined(self) -> bool {
+        llvm!(LLVMIsDeclaration(self.raw())) == 0
+    }
+
+    pub fn linkage(self) -> Linkage {
+        llvm!(LLVMGetLinkage(self.raw()))
+    }
+
+    pub fn make_internal(self) {
+        self.export(
+            Linkage::LLVMInternalLinkage,
+            Visibility::LLVMDefaultVisibility,
+        );
+    }
+
+    pub fn export(self, linkage: Linkage, visibility: Visibility) {
+        llvm!(LLVMSetLinkage(self.raw(), linkage));
+        llvm!(LLVMSetVisibility(self.raw(), visibility));
+    }
+
+    pub fn section(self) -> Option<String> {
+        let name = llvm!(LLVMGetSection(self.raw()));
+        let name = (!name.is_null()).then(|| llvm!(CStr::from_ptr(name)))?;
+        (!name.is_empty()).then(|| name.to_string_lossy().into())
+    }
+
+    pub fn clear_section(self) {
+        llvm!(LLVMSetSection(self.raw(), c"".as_ptr()));
+    }
+}
+
+subclass! {
+    /// A global variable.
+    Variable: Symbol
+}
+
+impl Variable {
+    pub fn initializer(self) -> Option<Value> {
+        self.is_defined()
+            .then(|| Value(llvm!(LLVMGetInitializer(self.raw()))))
+    }
+
+    pub fn set_initializer(self, value: Value) {
+        assert!(value.ty() == self.content(), "a value has another type");
+        llvm!(LLVMSetInitializer(self.raw(), value.0));
+    }
+
+    pub fn is_constant(self) -> bool {
+        llvm!(LLVMIsGlobalConstant(self.raw())) != 0
+    }
+
+    pub fn set_constant(self, is_constant: bool) {
+        llvm!(LLVMSetGlobalConstant(self.raw(), is_constant.into()));
+    }
+
+    /// Says that the host may write the variable before a kernel starts.
+    pub fn set_externally_initialized(self) {
+        llvm!(LLVMSetExternallyInitialized(self.raw(), 1));
+    }
+
+    /// Takes the name, the alignment and the uses of `old`, which is erased.
+    pub fn take_place_of(self, old: Self) {
+        let name = old.name();
+        llvm!(LLVMSetAlignment(self.raw(), LLVMGetAlignment(old.raw())));
+        old.replace_uses_with(self.cast_to(old.ty()));
+        llvm!(LLVMDeleteGlobal(old.raw()));
+        self.rename(&name);
+    }
+}
