@@ -1,4 +1,4 @@
-// Makes clang and OpenMPOpt declare every runtime function that they can call. Never linked.
+// Makes clang declare every runtime function that it can call. Never linked.
 #include <lanework.h>
 #include <omp.h>
 

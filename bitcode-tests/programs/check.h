@@ -31,7 +31,7 @@ static inline int on_device(int value) { return omp_is_initial_device() ? 1024 :
 #define EQUAL(got, expected) check_equal((got), (expected), __LINE__)
 #define CHECK(condition) EQUAL(!!(condition), 1)
 
-// In a kernel's sequential code, this keeps OpenMPOpt from converting the kernel to SPMD.
+// In a kernel's sequential code, this keeps the plugin from converting the kernel.
 #define STAY_GENERIC() __asm__ volatile("" ::: "memory")
 
 static inline void require_device(void) {

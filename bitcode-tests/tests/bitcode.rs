@@ -217,11 +217,7 @@ fn signatures_match_those_that_clang_declares() {
         for user in users {
             for (name, theirs) in &user.functions {
                 if let Some(function) = ours.functions.get(name) {
-                    let mut expected = signature(&theirs.header);
-                    if name == "__kmpc_omp_task_alloc" {
-                        // It hides from OpenMPOpt, for the reason given at its definition.
-                        expected[1] = "i64".into();
-                    }
+                    let expected = signature(&theirs.header);
                     assert_eq!(signature(&function.header), expected, "{name}");
                     unchecked.remove(name.as_str());
                 }
@@ -229,10 +225,6 @@ fn signatures_match_those_that_clang_declares() {
         }
         unchecked.retain(|name| ours.functions.contains_key(*name));
         let never_declared = [
-            // OpenMPOpt calls these at link time, and only if it knows their types: see `codegen`.
-            "__kmpc_barrier_simple_generic",
-            "__kmpc_kernel_end_parallel",
-            "__kmpc_kernel_parallel",
             // clang 22 calls no allocator for `allocate`, and no header has the other two.
             "__kmpc_aligned_alloc",
             "__kmpc_get_dynamic_shared",
@@ -365,7 +357,7 @@ fn state_is_in_shared_memory_and_the_environment_in_constant_memory() {
         );
         for line in state {
             assert!(
-                line.contains(" addrspace(3) global ") && line.contains(" undef,"),
+                line.contains(" addrspace(3) ") && line.contains(" undef,"),
                 "{line}"
             );
         }

@@ -28,10 +28,6 @@ const BUDGETED: [Measure; 8] = [
 /// The loop and reduction kernels, whose company must cost no kernel anything.
 const COMPANY: [&str; 4] = ["triad", "dot", "statistics", "row_sums"];
 
-/// The bytes of shared memory that a kernel may gain in company. OpenMPOpt folds the runtime's
-/// state for a whole file, so it keeps the block's level once the file has kernels of two modes.
-const GAINS: &[(&str, u64)] = &[("row_sums", 16), ("fork_join", 16)];
-
 /// Lanework's rows, as they are now.
 static MEASURED: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let (tools, kernels) = (tools(), kernels::all().unwrap());
@@ -179,11 +175,7 @@ fn loops_and_reductions_in_its_file_cost_a_kernel_nothing() {
             let row = row.beside(Runtime::Lanework, measured).unwrap();
             let alone = [Registers, SharedBytes, StackBytes].map(|m| row.get(m).unwrap());
             let now = [used.registers, used.shared_bytes, used.stack_bytes];
-            let gain = GAINS
-                .iter()
-                .find(|gain| gain.0 == *name)
-                .map_or(0, |gain| gain.1);
-            let is_within = now[0] <= alone[0] && now[1] <= alone[1] + gain && now[2] <= alone[2];
+            let is_within = now[0] <= alone[0] && now[1] <= alone[1] && now[2] <= alone[2];
             (!is_within).then(|| format!("{name} on {arch}: {alone:?} alone, {now:?} in {names:?}"))
         })
     });

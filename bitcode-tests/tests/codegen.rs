@@ -44,19 +44,35 @@ fn deeply_nested_regions_are_inlined() {
     }
 }
 
-/// The conformance programs count on this to reach all four ways of running a region.
+/// The conformance programs count on this to reach every way of running a region.
 #[test]
-fn openmp_opt_converts_kernels_and_builds_its_own_worker_loops() {
+fn the_plugin_gives_kernels_each_mode_and_says_so() {
+    let program = Program::named("team_sizes").unwrap();
+    let folder = tempfile::tempdir().unwrap();
     for arch in [Arch::SM_90, Arch::GFX90A] {
-        let ir = linked_ir("team_sizes", arch);
-        for (kernel, mode) in [("spmd", 2), ("converted", 3), ("generic", 1)] {
-            // The first field is 0 if the runtime's own worker loop is not used.
-            let pattern =
-                format!(r"_{kernel}_l\d+_kernel_environment = .*\{{ i8 0, i8 \d, i8 {mode},");
-            assert!(
-                Regex::new(&pattern).unwrap().is_match(&ir),
-                "{kernel} on {arch}"
-            );
+        let include = format!(
+            "-I{}",
+            xtask::root().join("bitcode-tests/programs").display()
+        );
+        let flags = ["-Rpass=lanework", "-Rpass-missed=lanework", &include];
+        let mut clang = KIT.compile(
+            arch,
+            &program.sources,
+            &flags,
+            &folder.path().join("program"),
+        );
+        let output = clang.capture().unwrap();
+        let remarks = [output.stdout, output.stderr].concat();
+        let remarks = String::from_utf8_lossy(&remarks);
+        assert!(output.status.success(), "{remarks}");
+        for pattern in [
+            r"_spmd_l\d+ is SPMD",
+            r"_converted_l\d+ is converted",
+            r"_generic_l\d+ is generic",
+            r"_generic_l\d+ keeps its slower form, because this assembly",
+        ] {
+            let is_there = Regex::new(pattern).unwrap().is_match(&remarks);
+            assert!(is_there, "{pattern} on {arch}: {remarks}");
         }
     }
 }

@@ -14,6 +14,7 @@ use xtask::{Arch, root, target_dir};
 
 const WRONG: &str = "ended with exit code: 1:";
 const RACE: &str = "lanework-sim: data race";
+const UNSET: &str = "lanework-sim: uninitialised";
 const PASSES: &str = "test result: ok. 1 passed";
 
 struct Mutation {
@@ -29,11 +30,11 @@ struct Mutation {
 
 const MUTATIONS: [Mutation; 6] = [
     Mutation {
-        what: "the parallel level is not initialised",
+        what: "a thread's depth of nesting is not initialised",
         file: "openmp/kernel.rs",
-        edit: ["level::set(WarpLevel::empty())", "{}"],
-        program: "spmd_nested_level",
-        outcomes: [WRONG; 3],
+        edit: ["nesting::init();", ""],
+        program: "nested_divergent",
+        outcomes: [UNSET; 3],
     },
     Mutation {
         what: "AMD's active lanes are cut to 32 bits",
@@ -50,9 +51,9 @@ const MUTATIONS: [Mutation; 6] = [
         outcomes: [RACE; 3],
     },
     Mutation {
-        what: "OpenMPOpt's guards have no barrier before them",
+        what: "a converted kernel has no barriers between its regions",
         file: "openmp/entry/kernel.rs",
-        edit: ["sync::before_guard()", ""],
+        edit: ["unsafe { Hardware::sync_block_aligned() }", ""],
         program: "compiler_gaps",
         outcomes: [RACE; 3],
     },
@@ -68,8 +69,8 @@ const MUTATIONS: [Mutation; 6] = [
         what: "the last team does not acquire the records",
         file: "openmp/reduce/league.rs",
         edit: [
-            "if left == 1 {\n            atomic::device::acquire();",
-            "if left == 1 {",
+            "if is_last {\n            atomic::device::acquire();",
+            "if is_last {",
         ],
         program: "reduce_many_teams",
         outcomes: [RACE; 3],

@@ -1,6 +1,5 @@
 //! From the runtime's Rust source to bitcode that clang can link.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -95,29 +94,22 @@ pub fn build(kit: &Kit, target: Target, folder: &Path) -> Result<()> {
     let plain = file("plain");
     compile(target, kit.variant, &plain)?;
 
-    // The members of the features come first, so that the runtime's own flags give way to theirs.
-    let mut members = Vec::new();
-    for feature in features(kit, &plain)? {
-        let passes = format!("lanework-runtime-member<{feature}>,globaldce");
-        members.push(file(&feature));
-        kit.opt(&passes, &plain, &file(&feature)).read()?;
-    }
-    let pinned = match kit.variant {
-        Variant::Normal => "needed",
-        Variant::Checked => "shared",
-    };
-    let optimized = optimize(kit, target, &plain, "apart", pinned)?;
+    let optimized = optimize(kit, target, &plain, "needed")?;
     let mut summarize = kit.opt("lanework-runtime<summary>", &optimized, &file("lanework"));
     summarize.arg("-module-summary").read()?;
     let mut keep = kit.opt("verify", &root().join("device-rtl/kept.ll"), &file("kept"));
     keep.args(["-mtriple", target.triple()]).read()?;
-    members.extend([file("lanework"), file("kept")]);
+    let members = [file("lanework"), file("kept")];
     kit.llvm
         .archive(&archive(folder, target, kit.variant), &members)?;
 
     if target == Target::Nvptx {
-        let optimized = optimize(kit, target, &plain, "all", "all")?;
-        files::copy(&optimized, &per_file_library(folder, kit.variant))?;
+        let optimized = optimize(kit, target, &plain, "all")?;
+        files::replace(&per_file_library(folder, kit.variant), |new| {
+            kit.opt("lanework-runtime<per-file>", &optimized, new)
+                .read()
+                .map(drop)
+        })?;
     }
     Ok(())
 }
@@ -133,34 +125,14 @@ fn compile(target: Target, variant: Variant, output: &Path) -> Result<()> {
     })
 }
 
-/// Returns the features for which the runtime exports a function, as `FEATURE:NAME`.
-fn features(kit: &Kit, plain: &Path) -> Result<BTreeSet<String>> {
-    let names = kit
-        .llvm
-        .tool("llvm-nm")
-        .arg("--just-symbol-name")
-        .arg(plain)
-        .read()?;
-    let features = names
-        .lines()
-        .filter_map(|name| Some(name.split_once(':')?.0));
-    Ok(features.map(String::from).collect())
-}
-
-/// Finishes and optimizes the runtime, and returns the file. `features` and `pinned` are the
-/// arguments of the passes `lanework-runtime-features` and `lanework-runtime-statics`.
-fn optimize(
-    kit: &Kit,
-    target: Target,
-    plain: &Path,
-    features: &str,
-    pinned: &str,
-) -> Result<PathBuf> {
+/// Finishes and optimizes the runtime, and returns the file. `pinned` is the argument of the pass
+/// `lanework-runtime-statics`.
+fn optimize(kit: &Kit, target: Target, plain: &Path, pinned: &str) -> Result<PathBuf> {
     let [finished, linked, optimized] =
         ["finished.bc", "linked.bc", "optimized.bc"].map(|name| plain.with_file_name(name));
     let passes = format!(
-        "lanework-runtime-features<{features}>,lanework-runtime<atomics>,\
-         lanework-runtime<arguments>,lanework-runtime<barriers>,lanework-runtime<calls>,\
+        "lanework-runtime<atomics>,\
+         lanework-runtime<arguments>,lanework-runtime<calls>,\
          lanework-runtime<functions>,lanework-runtime-statics<{pinned}>"
     );
     kit.opt(&passes, plain, &finished).read()?;
@@ -172,19 +144,14 @@ fn optimize(
     }
     link.read()?;
 
-    // The pipeline for code that will be linked: no vectors, no guess at the processor, and no
-    // answer yet to `llvm.is.constant`. The plugin stays out, as it would add its passes for users.
+    // The pipeline for code that will be linked: no vectors, and no guess at the processor.
+    // The plugin stays out, as it would add its passes for users.
     let mut opt = kit.llvm.tool("opt");
     opt.args([
-        "-passes=thinlto-pre-link<O2>,forceattrs",
-        // OpenMPOpt may put a global in a parameter's place, and still believe that the function
-        // writes only through parameters. It then deletes the call.
-        "-force-remove-attribute=memory",
+        "-passes=thinlto-pre-link<O2>",
         "-vectorize-slp=false",
         "-vectorize-loops=false",
     ]);
-    opt.arg(&linked).arg("-o").arg(&finished).read()?;
-    kit.opt("lanework-runtime<late>", &finished, &optimized)
-        .read()?;
+    opt.arg(&linked).arg("-o").arg(&optimized).read()?;
     Ok(optimized)
 }

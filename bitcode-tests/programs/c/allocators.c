@@ -96,7 +96,7 @@ int main(int count, char **arguments) {
 
 #pragma omp target teams num_teams(TEAMS) thread_limit(192)
   {
-    // OpenMPOpt must not have every thread run this.
+    // Only one thread may run this.
     EQUAL(omp_get_default_allocator(), omp_default_mem_alloc);
     omp_set_default_allocator(omp_pteam_mem_alloc);
     int *cells = omp_alloc(THREADS * sizeof(int), omp_null_allocator);

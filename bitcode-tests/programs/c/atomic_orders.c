@@ -36,7 +36,7 @@ static int in_two_halves(int *count) {
     EQUAL(sum, TEAMS * THREADS * (THREADS - 1) / 2);                                               \
   }
 
-// Here nothing stands between the update and a barrier that OpenMPOpt knows.
+// Here nothing stands between the update and a barrier.
 static void after_aligned_barrier(void) {
   int values[TEAMS * THREADS] = {0}, done = 0, sum = 0;
 #pragma omp target teams ompx_bare num_teams(TEAMS) thread_limit(THREADS) map(values, done, sum)

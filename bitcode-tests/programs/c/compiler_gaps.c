@@ -2,7 +2,7 @@
 #include "check.h"
 enum { THREADS = 96, STEPS = 40 };
 
-// Once OpenMPOpt has made the kernel SPMD, every thread reads `count` and thread 0 writes it.
+// In a converted kernel, thread 0 writes `count` between the regions that read it.
 static void shared_counter(void) {
   int totals[THREADS] = {}, threads = THREADS, count[1] = {0};
 #pragma omp target teams num_teams(1) thread_limit(threads) map(totals, count)

@@ -12,7 +12,7 @@ enum { THREADS = 40 };
 #ifdef FEW
 #define ALL SOME
 #else
-#define ALL(f) SOME(f) THIRTY_TWO(f, 3) THIRTY_TWO(f, 4) THIRTY_TWO(f, 5)
+#define ALL(f) SOME(f) THIRTY_TWO(f, 3) THIRTY_TWO(f, 4) EIGHT(f, 50)
 #endif
 #define DEFINE(n) long v##n = n + argc;
 // The weights tell a swap of two arguments.

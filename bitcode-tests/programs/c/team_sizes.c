@@ -58,7 +58,7 @@ static void generic(int size) {
     CHECK(sums[round] == 0 && levels[round] == 1);
 }
 
-// OpenMPOpt makes this one SPMD.
+// The plugin converts this one.
 static void converted(int size) {
   long sums[3], levels[3];
 #pragma omp target teams num_teams(1) thread_limit(size) map(from : sums, levels)

@@ -95,7 +95,7 @@ program constructs
   CHECK(all(cells(:next) == pack(seen, mod(seen, 3) /= 0)))
   CHECK(total == 70 .and. threads(1) == 70 .and. most == -n)
 
-  ! A region in the body of a loop is nested, although OpenMPOpt does not see it.
+  ! A region in the body of a loop is nested.
   cells = 0
   !$omp target teams distribute parallel do num_teams(1) map(cells)
   do j = 1, 50
@@ -117,7 +117,7 @@ program constructs
   end do
   CHECK(all(cells == 21))
 
-  ! A region without a wrapper runs on the main thread alone.
+  ! A region in another procedure is at level 1.
   !$omp target map(first)
   call orphan(first)
   !$omp end target
@@ -130,6 +130,6 @@ subroutine orphan(place)
   !$omp declare target
   integer :: place
   !$omp parallel
-  place = 10 * omp_get_level() + omp_get_num_threads()
+  if (omp_get_thread_num() == 0) place = 10 * omp_get_level() + omp_get_team_size(1) / omp_get_num_threads()
   !$omp end parallel
 end subroutine

@@ -71,7 +71,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 3; i++)
     printf(i == 0 ? "lane %d\n" : i == 1 ? "lane %d %s\n" : "lane %d %s %s\n", i, "x", "y");
 
-  // OpenMPOpt has all threads run this kernel's sequential code.
+  // This kernel is converted, and its sequential code must still run once.
   int numbers[64];
 #pragma omp target map(from : numbers)
   {

@@ -27,17 +27,9 @@ unsafe extern "C" {
     #[link_name = "llvm.amdgcn.s.waitcnt"]
     pub safe fn s_waitcnt(counts: u32);
 
-    /// The address of `__llvm_rpc_client`. Defined in `launch.ll`.
-    #[link_name = "amdgpu.rpc.client"]
-    pub safe fn rpc_client() -> *mut u8;
-
     /// The address of the running kernel's dispatch packet. Defined in `launch.ll`.
     #[link_name = "amdgpu.dispatch.packet"]
     pub safe fn dispatch_packet() -> u64;
-
-    /// The address of the running kernel's descriptor. Defined in `launch.ll`.
-    #[link_name = "amdgpu.kernel.descriptor"]
-    pub safe fn kernel_descriptor() -> u64;
 
     /// The number of workgroups along axis 0, 1 or 2. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.count"]
@@ -46,12 +38,4 @@ unsafe extern "C" {
     /// The size of a workgroup along axis 0, 1 or 2. Defined in `launch.ll`.
     #[link_name = "amdgpu.workgroup.size"]
     pub safe fn workgroup_size(axis: u32) -> u32;
-
-    /// The product of a workgroup's three sizes. Defined in `launch.ll`.
-    #[link_name = "amdgpu.workgroup.volume"]
-    pub safe fn workgroup_volume() -> u32;
-
-    /// That field of the running kernel's descriptor. Defined in `launch.ll`.
-    #[link_name = "amdgpu.kernel.code.properties"]
-    pub safe fn kernel_code_properties() -> u16;
 }

@@ -39,7 +39,7 @@ bitflags! {
     #[derive(Clone, Copy, PartialEq, Eq)]
     #[repr(transparent)]
     pub struct ExecMode: u8 {
-        /// The code was written for one main thread. With `SPMD`, OpenMPOpt has converted it.
+        /// The code was written for one main thread. With `SPMD`, the plugin has converted it.
         const GENERIC = 1;
         /// Every thread runs it.
         const SPMD = 2;
@@ -48,10 +48,9 @@ bitflags! {
     }
 }
 
-/// What the compiler knows of a kernel. OpenMPOpt rewrites the first three fields.
+/// What the compiler knows of a kernel.
 #[repr(C)]
 pub struct Configuration {
-    /// Zero if the kernel holds its own worker loop, or needs none.
     pub use_generic_state_machine: u8,
     pub may_use_nested_parallelism: u8,
     pub exec_mode: ExecMode,
@@ -64,10 +63,6 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    pub fn may_nest(&self) -> bool {
-        self.may_use_nested_parallelism != 0
-    }
-
     /// Returns the most threads that the host launches a block with.
     pub fn most_threads(&self) -> u32 {
         match self.max_threads {

@@ -7,6 +7,7 @@ pub mod allocator;
 pub mod debug;
 pub mod descriptor;
 mod environment;
+pub mod facts;
 pub mod printf;
 mod reduction;
 mod region;
@@ -17,9 +18,9 @@ pub mod task;
 pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
-pub use reduction::{BufferFn, NO_TEAM_READS_ORIGINAL, ReduceList, ShuffleFn, TeamRecords};
+pub use reduction::{BufferFn, Contributors, ReduceList, ShuffleFn, TeamRecords};
 pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, RegionFlags, WrapperFn};
-pub use schedule::{Dimension, Kind, Schedule, static_chunk};
+pub use schedule::{Dimension, Kind, KnownSchedule, Schedule, Static};
 
 /// The most threads that a block can have.
 pub const MAX_THREADS: usize = 1024;

@@ -4,9 +4,32 @@
 
 use core::ffi::c_void;
 
-/// What the plugin passes to a teams reduction in place of the data's size, which the runtime has
-/// no use for, if no team initializes its copy from the original variable.
-pub const NO_TEAM_READS_ORIGINAL: u64 = u64::MAX;
+/// Who has a part of a teams reduction's result. The plugin passes this in place of the data's
+/// size, which the runtime has no use for.
+#[derive(Clone, Copy)]
+pub enum Contributors {
+    /// Every team's initial thread.
+    Teams,
+    /// Those of the teams that had a part in a loop over the grid that ends at this iteration. No other
+    /// team reads the original variable, as `initializer(omp_priv = omp_orig)` would.
+    TeamsAtWork(u64),
+    /// Every thread, after a `distribute` loop that was spread over them all.
+    Threads,
+}
+
+impl Contributors {
+    /// Added to the last iteration.
+    pub const TEAMS_AT_WORK: u64 = 1 << 63;
+    pub const THREADS: u64 = 1 << 62;
+
+    pub fn decode(size: u64) -> Self {
+        match size {
+            Self::TEAMS_AT_WORK.. => Self::TeamsAtWork(size - Self::TEAMS_AT_WORK),
+            Self::THREADS => Self::Threads,
+            _ => Self::Teams,
+        }
+    }
+}
 
 /// `(list, lane, delta, algorithm)`: fetches the items of the lane `delta` above.
 pub type ShuffleFn = unsafe extern "C" fn(*mut c_void, i16, i16, i16);
@@ -83,10 +106,9 @@ impl ReduceList {
     }
 }
 
-/// The launch's buffer for a teams reduction.
+/// How the records in the launch's buffer for a teams reduction are used.
 #[derive(Clone, Copy)]
 pub struct TeamRecords {
-    pub buffer: *mut c_void,
     pub count: u32,
     /// Sets a record to the list.
     pub store: BufferFn,

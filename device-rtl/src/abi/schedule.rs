@@ -19,12 +19,41 @@ const DISTRIBUTE: i32 = 92;
 /// Added to a code by the `ordered` clause.
 const ORDERED: i32 = 32;
 
-/// Returns the chunk size of a static schedule, or `None` if it asks for one block each.
-pub fn static_chunk<T>(schedule: i32, chunk: T) -> Option<T> {
-    match schedule & !Modifiers::all().bits() {
-        STATIC | DISTRIBUTE => None,
-        // 33 static, 45 simd:static and 91 distribute.
-        _ => Some(chunk),
+/// How a static loop is divided. The plugin picks the last three where the user has not chosen.
+#[derive(Clone, Copy)]
+pub enum Static<T> {
+    /// One even block for each thread or team.
+    Blocks,
+    /// Chunks of this size, dealt in turn.
+    Chunks(T),
+    /// A `distribute` loop and the `for` loop of its region are one loop over the whole grid.
+    Grid,
+    /// A `distribute` loop has no region, and its iterations are dealt to all threads of the grid.
+    Spread,
+    /// Each team gets one run of iterations, in whole rounds of its threads.
+    Runs,
+}
+
+impl Static<()> {
+    /// The compiler's codes for `Chunks`, in a `for` and in a `distribute` loop.
+    pub const FOR_CHUNKS: i32 = 33;
+    pub const DISTRIBUTE_CHUNKS: i32 = 91;
+
+    pub const GRID: i32 = 0x1000;
+    pub const SPREAD: i32 = 0x1001;
+    pub const RUNS: i32 = 0x1002;
+}
+
+impl<T> Static<T> {
+    pub fn decode(schedule: i32, chunk: T) -> Self {
+        match schedule & !Modifiers::all().bits() {
+            STATIC | DISTRIBUTE => Self::Blocks,
+            Static::GRID => Self::Grid,
+            Static::SPREAD => Self::Spread,
+            Static::RUNS => Self::Runs,
+            // Also 45, for `simd:static`.
+            _ => Self::Chunks(chunk),
+        }
     }
 }
 
@@ -63,6 +92,39 @@ impl Schedule {
             _ => Some(Kind::Cyclic),
         };
         Self { kind, is_ordered }
+    }
+}
+
+/// What the plugin knows of a loop, and passes to `__kmpc_dispatch_next` in place of the thread's
+/// number. The runtime then need not read it from shared memory for each chunk.
+#[derive(Clone, Copy)]
+pub struct KnownSchedule {
+    pub schedule: Schedule,
+    pub has_chunks_of_one: bool,
+}
+
+impl KnownSchedule {
+    /// No thread has so high a number.
+    const KNOWN: i32 = 1 << 16;
+    const CHUNKS_OF_ONE: i32 = 1 << 17;
+
+    pub fn encode(schedule: i32, has_chunks_of_one: bool) -> i32 {
+        schedule
+            | Self::KNOWN
+            | if has_chunks_of_one {
+                Self::CHUNKS_OF_ONE
+            } else {
+                0
+            }
+    }
+
+    pub fn decode(word: i32) -> Option<Self> {
+        let schedule = Schedule::decode(word & !(Self::KNOWN | Self::CHUNKS_OF_ONE));
+        let has_chunks = !matches!(schedule.kind, None | Some(Kind::Blocks));
+        (word & Self::KNOWN != 0).then_some(Self {
+            schedule,
+            has_chunks_of_one: has_chunks && word & Self::CHUNKS_OF_ONE != 0,
+        })
     }
 }
 

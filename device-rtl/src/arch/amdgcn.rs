@@ -5,7 +5,8 @@ use core::sync::atomic::{Ordering, compiler_fence};
 
 use amdgpu_intrinsics as gcn;
 
-use super::{Console, DriverHeap, Gpu, Grid, Warp, atomic, rpc, uses};
+use super::{Console, DriverHeap, Gpu, Grid, Warp, atomic, facts, rpc};
+use crate::abi::facts::Facts;
 use crate::abi::rpc::Stream;
 use crate::lane_mask::{LaneMask, Width};
 
@@ -46,21 +47,6 @@ pub fn float_pair(real: f32, imaginary: f32) -> FloatPair {
     [real.to_bits(), imaginary.to_bits()]
 }
 
-/// The instruction is the same, so the build marks this call for OpenMPOpt.
-#[unsafe(link_section = "lanework.aligned")]
-#[inline(never)]
-fn aligned_barrier() {
-    gcn::s_barrier();
-}
-
-/// Emits nothing. Without it OpenMPOpt drops the acquire after an aligned barrier, and on gfx10 and
-/// later a warp may then read stale data from its own cache. The build marks the call `nosync`.
-#[unsafe(link_section = "lanework.nosync")]
-#[inline(never)]
-fn keep_acquire() {
-    gcn::wave_barrier();
-}
-
 /// Returns how many low bits of a work-item's number are no part of its thread's.
 fn idle_lane_bits() -> u32 {
     match Amdgcn::has_one_thread_a_warp() {
@@ -88,12 +74,8 @@ impl Gpu for Amdgcn {
     const LOCKSTEP: bool = true;
     const HAS_RELEASING_STORE: bool = false;
 
-    /// The back end asks for the dispatch id only in kernels that can reach a use of it, and
-    /// `pause_for_thread` has the only one. Unoptimized kernels all ask for it.
     fn has_one_thread_a_warp() -> bool {
-        const ENABLE_SGPR_DISPATCH_ID: u16 = 1 << 4;
-        uses::safesync()
-            || uses::waiting() && gcn::kernel_code_properties() & ENABLE_SGPR_DISPATCH_ID != 0
+        facts::has(Facts::WAITS)
     }
 
     fn thread() -> u32 {
@@ -102,10 +84,6 @@ impl Gpu for Amdgcn {
 
     fn block_size() -> u32 {
         threads_among(gcn::workgroup_size(0))
-    }
-
-    fn block_volume() -> u32 {
-        threads_among(gcn::workgroup_volume())
     }
 
     fn block() -> u32 {
@@ -142,11 +120,6 @@ impl Gpu for Amdgcn {
         }
     }
 
-    /// The same in every launch of a kernel. Descriptors take 64 bytes, and lie side by side.
-    fn signature() -> u64 {
-        gcn::kernel_descriptor() / 64
-    }
-
     fn launch() -> u64 {
         gcn::dispatch_packet()
     }
@@ -166,10 +139,6 @@ impl Gpu for Amdgcn {
         gcn::steady_counter()
     }
 
-    fn keep_fence() {
-        keep_acquire();
-    }
-
     #[inline(always)]
     fn complete_fence() {
         gcn::s_waitcnt(0);
@@ -183,20 +152,8 @@ impl Gpu for Amdgcn {
         unsafe { gcn::update_dpp::<OWN_LANE, 0xf, 0xf, true>(0, word) }
     }
 
-    #[inline(always)]
-    fn uniform(word: u32) -> u32 {
-        gcn::readfirstlane_u32(word)
-    }
-
     fn pause() {
         gcn::s_sleep::<1>();
-    }
-
-    fn pause_for_thread() {
-        // Always true. The use is what `has_one_thread_a_warp` looks for.
-        if gcn::dispatch_id() != u64::MAX {
-            Self::pause();
-        }
     }
 
     #[inline(always)]
@@ -205,19 +162,7 @@ impl Gpu for Amdgcn {
     }
 
     unsafe fn sync_block_aligned() {
-        ordered(|| {
-            aligned_barrier();
-            keep_acquire();
-        });
-    }
-
-    unsafe fn sync_shared_aligned() {
-        match super::warp_size() {
-            // Only there is the acquire an instruction, and the barrier is incomplete without it.
-            // SAFETY: the caller's promise.
-            32 => unsafe { Self::sync_block_aligned() },
-            _ => ordered(aligned_barrier),
-        }
+        ordered(gcn::s_barrier);
     }
 
     unsafe fn sync_block() {
@@ -230,8 +175,6 @@ impl Gpu for Amdgcn {
 }
 
 impl Console for Amdgcn {
-    const IS_COLLECTIVE: bool = true;
-
     #[inline(always)]
     fn can_stop_cheaply() -> bool {
         /// The compiler's definition replaces this one, which serves under `-nogpulib`.
@@ -239,9 +182,9 @@ impl Console for Amdgcn {
         static mut __omp_rtl_debug_kind: u32 = 0;
         // SAFETY: nothing writes it.
         let debug_kind = unsafe { __omp_rtl_debug_kind };
-        // A link that does not optimize keeps the host's client in any case.
-        let is_optimized = core::intrinsics::is_val_statically_known(debug_kind);
-        debug_kind != 0 || !is_optimized || cfg!(feature = "checked")
+        debug_kind != 0
+            || facts::has(Facts::UNOPTIMIZED | Facts::STOPS)
+            || cfg!(feature = "checked")
     }
 
     unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
@@ -277,6 +220,14 @@ impl Console for Amdgcn {
 impl<W: Width> Warp<W> for Amdgcn {
     fn active_lanes() -> LaneMask<W> {
         LaneMask::from_wide(gcn::ballot(true))
+    }
+
+    fn rank(lanes: LaneMask<W>) -> u32 {
+        let wide = lanes.to_wide();
+        match (W::LANES, gcn::mbcnt_lo(wide as u32, 0)) {
+            (32, low) => low,
+            (_, low) => gcn::mbcnt_hi((wide >> 32) as u32, low),
+        }
     }
 
     unsafe fn ballot(lanes: LaneMask<W>, vote: bool) -> LaneMask<W> {

@@ -55,10 +55,8 @@ macro_rules! scope {
         #[unsafe(link_section = $section)]
         pub fn $name() {
             let releases = !matches!($ordering, Acquire);
-            match ($is_wide, releases) {
-                (true, true) => Hardware::keep_fence(),
-                (true, false) => Hardware::complete_fence(),
-                (false, _) => {}
+            if $is_wide && !releases {
+                Hardware::complete_fence();
             }
             // SAFETY: a fence has no precondition.
             unsafe { intrinsics::atomic_fence::<{ $ordering }>() }

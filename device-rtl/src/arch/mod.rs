@@ -1,9 +1,9 @@
 //! Everything that differs between GPUs. No other module names a vendor or an intrinsic.
 
 pub mod atomic;
+pub mod facts;
 mod peers;
 mod shared;
-pub mod uses;
 
 #[cfg(target_arch = "amdgpu")]
 mod amdgcn;
@@ -64,15 +64,10 @@ pub trait Gpu {
     /// Returns the caller's place among the threads of its block.
     fn thread() -> u32;
     fn block_size() -> u32;
-    /// Returns the product of the block's three dimensions.
-    fn block_volume() -> u32;
     fn block() -> u32;
     fn blocks() -> u32;
 
     fn grid() -> Grid;
-
-    /// Returns a number that is not 0, and that no launch of another kernel has.
-    fn signature() -> u64;
 
     /// Returns a number that no other running launch has, and that a debugger knows too.
     fn launch() -> u64;
@@ -92,10 +87,6 @@ pub trait Gpu {
     /// Reads the clock whose frequency is in the device environment.
     fn clock() -> u64;
 
-    /// Costs nothing, but keeps the next fence. OpenMPOpt drops one that follows an aligned barrier
-    /// directly, even if its scope is wider than the barrier's.
-    fn keep_fence();
-
     /// Waits for the warp's accesses. It goes with each fence that is wider than the block, and
     /// mostly merges with the fence's own wait. AMD's back end has two faults without it:
     ///
@@ -111,23 +102,11 @@ pub trait Gpu {
         word
     }
 
-    /// Returns `word`, which is the same in all active lanes, and tells the compiler that it is.
-    #[inline(always)]
-    fn uniform(word: u32) -> u32 {
-        word
-    }
-
     /// Lets other warps run for a moment, in a loop that waits for one of them.
     fn pause();
 
     /// As `pause`, in a wait that may be long. It also gives way to the rest of the warp.
     fn rest() {
-        Self::pause();
-    }
-
-    /// As `pause`, for any other thread. A kernel that can reach this has no two in lockstep,
-    /// unless it is bare.
-    fn pause_for_thread() {
         Self::pause();
     }
 
@@ -137,21 +116,11 @@ pub trait Gpu {
         core::intrinsics::abort()
     }
 
-    /// Waits for the block. OpenMPOpt removes this barrier where it orders nothing.
+    /// Waits for the block.
     ///
     /// # Safety
     /// Every thread of the block makes this very call.
     unsafe fn sync_block_aligned();
-
-    /// As `sync_block_aligned`, but global memory may be stale until the next such call. OpenMPOpt
-    /// can merge the two.
-    ///
-    /// # Safety
-    /// As for `sync_block_aligned`.
-    unsafe fn sync_shared_aligned() {
-        // SAFETY: the caller's promise.
-        unsafe { Self::sync_block_aligned() }
-    }
 
     /// Waits for the block.
     ///
@@ -170,9 +139,6 @@ pub trait Gpu {
 ///
 /// The libraries call this through `common::console`.
 pub trait Console {
-    /// True if the lanes that make a call together share its work.
-    const IS_COLLECTIVE: bool;
-
     /// Returns false if a call of `stop` would cost the program a host thread that polls.
     fn can_stop_cheaply() -> bool;
 
@@ -201,6 +167,11 @@ pub trait Console {
 pub trait Warp<W: Width> {
     /// Returns lanes that are executing this call together; the caller is one of them.
     fn active_lanes() -> LaneMask<W>;
+
+    /// Counts those of `lanes` that are below the caller.
+    fn rank(lanes: LaneMask<W>) -> u32 {
+        lanes.rank(lane())
+    }
 
     /// Returns those of `lanes` whose `vote` is true.
     unsafe fn ballot(lanes: LaneMask<W>, vote: bool) -> LaneMask<W>;

@@ -54,11 +54,6 @@ impl Gpu for Nvptx {
         unsafe { ptx::_block_dim_x() }
     }
 
-    fn block_volume() -> u32 {
-        // SAFETY: reads registers.
-        unsafe { ptx::_block_dim_x() * ptx::_block_dim_y() * ptx::_block_dim_z() }
-    }
-
     fn block() -> u32 {
         // SAFETY: reads a register.
         unsafe { ptx::_block_idx_x() }
@@ -94,11 +89,6 @@ impl Gpu for Nvptx {
         }
     }
 
-    /// The number of the launch, which comes round again after 2^32 of them.
-    fn signature() -> u64 {
-        u64::from(ptx::gridid()) | 1 << 63
-    }
-
     fn launch() -> u64 {
         ptx::gridid().into()
     }
@@ -119,11 +109,6 @@ impl Gpu for Nvptx {
 
     fn clock() -> u64 {
         ptx::globaltimer()
-    }
-
-    /// `ptxas` drops the unused result.
-    fn keep_fence() {
-        ptx::activemask();
     }
 
     fn pause() {}
@@ -151,8 +136,6 @@ impl Gpu for Nvptx {
 }
 
 impl Console for Nvptx {
-    const IS_COLLECTIVE: bool = false;
-
     #[inline(always)]
     fn can_stop_cheaply() -> bool {
         true

@@ -1,18 +1,16 @@
 //! Output on a GPU whose driver has none, by requests to the host library. Lanes run in lockstep.
 //!
-//! A host thread polls for requests while any kernel of an image with the client runs. An
-//! optimizing link drops the client from a program that cannot reach this module.
+//! A host thread polls for requests while any kernel of an image with the client runs. The
+//! plugin drops the client from a program that cannot reach this module.
 
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
-
-use amdgpu_intrinsics::rpc_client;
 
 use super::{Gpu, Hardware, Peers, atomic, global, warp_size};
 use crate::abi::printf;
 use crate::abi::rpc::{Client, Header, PACKET_WORDS, Request, Stream};
 
-/// The host finds this by name and fills it in. Code reaches it only through `rpc_client`.
+/// The host finds this by name and fills it in.
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.host")]
 static mut __llvm_rpc_client: MaybeUninit<Client> = MaybeUninit::zeroed();
@@ -67,7 +65,7 @@ impl Port {
     fn open(request: Request) -> Self {
         // SAFETY: the host has filled in the client, and the flag gives these lanes the port.
         unsafe {
-            let (client, peers) = (rpc_client().cast::<Client>(), gather());
+            let (client, peers) = ((&raw mut __llvm_rpc_client).cast::<Client>(), gather());
             let index = peers.once(|| {
                 let mut index = Hardware::block();
                 loop {

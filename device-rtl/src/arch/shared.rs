@@ -36,8 +36,7 @@ impl<T> Shared<T> {
 
     /// Stores a value that other lanes of the caller's warp may be storing too.
     ///
-    /// This relies on the hardware, where such stores leave that value whatever their order. They
-    /// are plain ones, which OpenMPOpt can fold.
+    /// This relies on the hardware, where such stores leave that value whatever their order.
     ///
     /// # Safety
     /// Every concurrent access is by a lane of this warp, and is either this call with the same
@@ -45,6 +44,18 @@ impl<T> Shared<T> {
     pub unsafe fn set_with_warp(&self, value: T) {
         // SAFETY: the caller's promise.
         unsafe { self.as_ptr().write(value) }
+    }
+}
+
+impl<T: Copy> Shared<T> {
+    /// As `get`, by a read that the compiler leaves where it is. Out of a branch for thread 0, a
+    /// plain one could have every warp read the first warp's entry while that is written.
+    ///
+    /// # Safety
+    /// As for `get`, and `T` is an integer.
+    pub unsafe fn get_in_place(&self) -> T {
+        // SAFETY: no write of another value is concurrent, and only the block uses this memory.
+        unsafe { super::atomic::block::load(self.as_ptr()) }
     }
 }
 

@@ -5,29 +5,18 @@
 
 use core::ffi::{CStr, c_char, c_void};
 
-use super::peers;
 use crate::abi::rpc::Stream;
 use crate::arch::{Console, Gpu, Hardware};
-
-/// Lanes that share the work of printing need a kernel that OpenMPOpt has not converted.
-#[inline(always)]
-fn prepare() {
-    if Hardware::IS_COLLECTIVE {
-        peers::forbid_conversion();
-    }
-}
 
 /// # Safety
 /// As for `vfprintf`.
 pub unsafe fn print(stream: Stream, format: *const c_char, arguments: *const c_void) -> i32 {
-    prepare();
     // SAFETY: the caller's promise.
     unsafe { Hardware::print(stream, format, arguments) }
 }
 
 /// As `fflush`.
 pub fn flush(stream: Stream) -> i32 {
-    prepare();
     Hardware::flush(stream)
 }
 
@@ -37,20 +26,8 @@ pub fn flush(stream: Stream) -> i32 {
 /// `message` ends in NUL.
 #[inline(always)]
 pub unsafe fn stop(message: *const c_char) -> ! {
-    /// Keeps the preparation out of the callers.
-    #[cold]
-    unsafe fn stop_together(message: *const c_char) -> ! {
-        prepare();
-        // SAFETY: the caller's promise.
-        unsafe { Hardware::stop(message) }
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        match Hardware::IS_COLLECTIVE {
-            true => stop_together(message),
-            false => Hardware::stop(message),
-        }
-    }
+    // SAFETY: the string ends in NUL.
+    unsafe { Hardware::stop(message) }
 }
 
 /// As `__assert_fail`.
@@ -64,7 +41,6 @@ pub unsafe fn fail_assertion(
     line: u32,
     function: *const c_char,
 ) -> ! {
-    prepare();
     // SAFETY: the caller's promise.
     unsafe { Hardware::fail_assertion(condition, file, line, function) }
 }

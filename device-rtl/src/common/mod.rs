@@ -3,5 +3,4 @@
 
 pub mod console;
 pub mod peers;
-pub mod started;
 pub mod turns;

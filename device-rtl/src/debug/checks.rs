@@ -7,7 +7,6 @@ use super::thread;
 use crate::abi::Ident;
 use crate::abi::debug::State;
 use crate::arch::{atomic, shared};
-use crate::common::peers;
 use crate::openmp::sync::lock::{Lock, Owner};
 
 shared! {
@@ -71,8 +70,6 @@ pub unsafe fn same_barrier(parity: bool, is_cancelled: bool) {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub unsafe fn holds(lock: Lock<true>, expected: bool, message: &'static CStr) {
-    // A lock's holder is a thread, so sequential code must stay on one.
-    peers::forbid_conversion();
     // SAFETY: the caller's promise.
     let holder = unsafe { lock.holder() };
     ensure((holder == Owner::thread()) == expected, message);

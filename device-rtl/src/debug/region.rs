@@ -65,7 +65,7 @@ unsafe fn end(implicit: *const Task) {
 /// The records are kept apart from the state that the routines of `omp.h` read.
 unsafe fn compare_with_state(task: *const Task) {
     // SAFETY: the caller's promise.
-    let (task, member) = (unsafe { &*task }, team::innermost());
+    let (task, member) = (unsafe { &*task }, team::member());
     let is_same = (level::level(), member.id, member.count, settings::get().0)
         == (
             task.level.into(),

@@ -3,8 +3,8 @@
 use super::block;
 use crate::abi::Ident;
 use crate::abi::debug::{State, Task, Thread};
+use crate::arch::facts;
 use crate::arch::{Gpu, Hardware};
-use crate::common::started;
 use crate::openmp::state::controls::Settings;
 
 /// # Safety
@@ -17,7 +17,7 @@ pub(super) unsafe fn own() -> *mut Thread {
 /// As `own`, for what bare kernels and constructors can call too.
 pub(super) fn own_if_any() -> Option<*mut Thread> {
     // SAFETY: that is what the test says.
-    started::is_known().then(|| unsafe { own() })
+    facts::has_state().then(|| unsafe { own() })
 }
 
 /// Notes that the caller has come to this text of a location.

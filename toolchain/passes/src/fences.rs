@@ -6,7 +6,7 @@
 //!                                 fence acquire
 //! ```
 //!
-//! This runs after the optimizer, since OpenMPOpt removes a fence that follows a barrier.
+//! This runs after the optimizer, which understands the ordered form better.
 
 use crate::ir::Ordering::*;
 use crate::ir::{Builder, Function, Instruction, Module, Ordering, Vendor};

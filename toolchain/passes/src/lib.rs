@@ -4,13 +4,25 @@
 //! runtime's own bitcode. A module can pass through a compiler twice, so a pass leaves alone what it
 //! has changed before.
 
+mod chunks;
+mod collapse;
+mod dispatch;
+mod escape;
 mod fences;
 mod fortran;
-mod idle_teams;
 mod ir;
+mod loops;
+mod lower;
+mod num_teams;
 mod openmp;
+mod origin;
+mod private_locals;
 mod regions;
+mod rpc_client;
 mod runtime;
+mod speculation;
+mod static_loop;
+mod store_waits;
 mod traps;
 
 use anyhow::Result;
@@ -18,7 +30,10 @@ pub use ir::Module;
 
 type Run = dyn Fn(Module) -> Result<()>;
 
-pub struct Pass(Box<Run>);
+pub struct Pass {
+    run: Box<Run>,
+    is_for_host: bool,
+}
 
 impl Pass {
     /// Finds a pass by its name in a pipeline: `lanework-NAME` or `lanework-NAME<ARGUMENT>`.
@@ -26,9 +41,24 @@ impl Pass {
         let name = name.strip_prefix("lanework-")?;
         let with_argument = name.strip_suffix('>').and_then(|it| it.split_once('<'));
         Some(match with_argument.unwrap_or((name, "")) {
+            ("dispatch", "") => Self::sure(dispatch::tell_schedules),
             ("fences", "") => Self::sure(fences::add),
-            ("idle-teams", "") => Self::sure(idle_teams::let_leave),
+            ("chunks", "") => Self::sure(chunks::flatten),
+            ("collapse", "") => Self::sure(collapse::divide_in_words),
+            ("loops", "") => Self::sure(loops::choose_schedules),
+            ("lower", stage) => {
+                let stage = lower::Stage::named(stage)?;
+                Self::new(move |module| lower::kernels(module, stage))
+            }
+            ("num-teams", "") => Self {
+                is_for_host: true,
+                ..Self::sure(num_teams::restore)
+            },
+            ("private-locals", "") => Self::sure(private_locals::take_back),
+            ("rpc-client", "") => Self::sure(rpc_client::drop_unused),
             ("regions", "") => Self::sure(regions::call_directly),
+            ("speculation", "") => Self::sure(speculation::forbid_after_reductions),
+            ("store-waits", "") => Self::sure(store_waits::add),
             ("traps", "") => Self::sure(traps::report),
 
             ("fortran", "") => Self::new(fortran::mend),
@@ -38,34 +68,29 @@ impl Pass {
             ("fortran", "locks") => Self::sure(fortran::locks::rename),
             ("fortran", "math") => Self::sure(fortran::math::use_vendor_library),
             ("fortran", "modes") => Self::sure(fortran::modes::settle),
-            ("fortran", "nesting") => Self::sure(fortran::nesting::reveal),
             ("fortran", "ordered") => Self::new(fortran::ordered::mark_loops),
             ("fortran", "reductions") => Self::sure(fortran::reductions::mark_in_regions),
             ("fortran", "workers") => Self::sure(fortran::workers::give_regions),
 
             ("runtime", "arguments") => Self::sure(runtime::arguments::take_global_addresses),
             ("runtime", "atomics") => Self::new(runtime::atomics::narrow),
-            ("runtime", "barriers") => Self::sure(runtime::barriers::mark),
             ("runtime", "calls") => Self::sure(runtime::calls::mark),
             ("runtime", "functions") => Self::new(runtime::functions::finish),
-            ("runtime", "late") => Self::sure(runtime::functions::inline_late),
+            ("runtime", "per-file") => Self::sure(runtime::summary::pin_for_each_file),
             ("runtime", "summary") => Self::sure(runtime::summary::prepare),
             ("runtime-statics", pinned) => {
                 let pinned = runtime::statics::Pinned::named(pinned)?;
                 Self::new(move |module| runtime::statics::place(module, pinned))
-            }
-            ("runtime-features", "all") => Self::sure(runtime::features::turn_all_on),
-            ("runtime-features", "apart") => Self::sure(runtime::features::set_apart),
-            ("runtime-member", feature) => {
-                let feature = feature.to_owned();
-                Self::new(move |module| runtime::features::keep_member(module, &feature))
             }
             _ => return None,
         })
     }
 
     fn new(run: impl Fn(Module) -> Result<()> + 'static) -> Self {
-        Self(Box::new(run))
+        Self {
+            run: Box::new(run),
+            is_for_host: false,
+        }
     }
 
     /// Takes a pass that refuses no module.
@@ -76,8 +101,14 @@ impl Pass {
         })
     }
 
+    /// Returns false if the pass is not for this module's processor, and has left it alone.
+    ///
     /// An error says why the module cannot be made right, and the build must then stop.
-    pub fn run(&self, module: Module) -> Result<()> {
-        self.0(module)
+    pub fn run(&self, module: Module) -> Result<bool> {
+        let applies = self.is_for_host == module.vendor().is_none();
+        applies
+            .then(|| (self.run)(module))
+            .transpose()
+            .map(|ran| ran.is_some())
     }
 }

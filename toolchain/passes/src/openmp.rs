@@ -3,10 +3,14 @@
 use std::collections::HashSet;
 
 use anyhow::{Error, anyhow};
+use device_rtl::abi::{ExecMode, RegionFlags};
 
-use crate::ir::{Call, Function, Instruction, Module, Value, Variable};
+use crate::ir::{Block, Builder, Call, Function, Instruction, Module, Opcode, Value, Variable};
 
 pub const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";
+pub const ALLOCATE_SHARED: &str = "__kmpc_alloc_shared";
+pub const FREE_SHARED: &str = "__kmpc_free_shared";
+pub const KERNEL_END: &str = "__kmpc_target_deinit";
 pub const SHARED_VARIABLES: &str = "__kmpc_get_shared_variables";
 
 /// A kernel that sets up the runtime, by its call of `__kmpc_target_init`.
@@ -20,12 +24,15 @@ pub struct Kernel {
 /// The fields of `device_rtl::abi::Configuration` that passes use, by their index.
 #[derive(Clone, Copy)]
 pub enum Setting {
-    UsesWorkerLoop = 0,
     Mode = 2,
     MostThreads = 4,
+    ReductionBytes = 7,
 }
 
 impl Kernel {
+    /// The attribute of a kernel whose mode is known to be right for it.
+    pub const SETTLED: &str = "lanework-settled";
+
     pub fn all(module: Module) -> Vec<Self> {
         let of = |start: Call| {
             Some(Self {
@@ -54,6 +61,48 @@ impl Kernel {
             .expect("a setting is an integer")
     }
 
+    pub fn mode(self) -> ExecMode {
+        ExecMode::from_bits_retain(self.get(Setting::Mode) as u8)
+    }
+
+    pub fn set_mode(self, mode: ExecMode) {
+        let (module, bits) = (self.function.module(), mode.bits().into());
+        self.set(Setting::Mode, bits);
+        if let Some(for_host) = module.variable(&format!("{}_exec_mode", self.function.name())) {
+            for_host.set_initializer(module.int(8).constant(bits));
+        }
+    }
+
+    /// Starts the kernel with its call of the runtime, so that only the threads that are to run its
+    /// code do anything else. Returns their first instruction.
+    pub fn start_first(self) -> Instruction {
+        let Self {
+            function, start, ..
+        } = self;
+        let runs_code = start.ty().constant(-1);
+        start.replace_uses_with(runs_code);
+        let entry = function.first_instruction().block().instructions();
+        let is_fixed = |it: &Instruction| {
+            it.allocation()
+                .is_some_and(|(_, count)| count.is_constant())
+        };
+        let (locals, others): (Vec<_>, Vec<_>) = entry.into_iter().partition(is_fixed);
+        start.move_before(others[0]);
+        locals
+            .into_iter()
+            .for_each(|local| local.move_before(*start));
+
+        let (first, code) = (start.next(), Builder::before(*start));
+        let (main, others) = (
+            first.split_block("kernel.code"),
+            function.add_block("kernel.done"),
+        );
+        code.continue_in(start.block());
+        code.branch(code.equals(start.into(), runs_code), main, others);
+        code.continue_in(others).return_nothing();
+        first
+    }
+
     pub fn set(self, setting: Setting, value: i64) {
         let (whole, configuration) = self.configuration();
         let value = configuration.ty().parts()[setting as usize].constant(value);
@@ -71,10 +120,12 @@ impl Region {
     pub const START: &str = "__kmpc_parallel_60";
 
     // The places of its arguments.
+    pub const CONDITION: usize = 2;
+    pub const THREADS: usize = 3;
     pub const BODY: usize = 5;
     pub const WRAPPER: usize = 6;
     pub const LIST: usize = 7;
-    pub const FLAGS: usize = 9;
+    const FLAGS: usize = 9;
 
     pub fn of(call: Call) -> Option<Self> {
         (call.callee_name() == Self::START).then_some(Self(call))
@@ -90,6 +141,23 @@ impl Region {
 
     pub fn argument(self, place: usize) -> Value {
         self.0.arguments()[place]
+    }
+
+    pub fn flags(self) -> RegionFlags {
+        RegionFlags::from_bits_retain(self.argument(Self::FLAGS).as_integer().unwrap_or(0) as u32)
+    }
+
+    pub fn add_flags(self, flags: RegionFlags) {
+        let bits = (self.flags() | flags).bits().into();
+        self.0
+            .set_operand(Self::FLAGS, self.argument(Self::FLAGS).ty().constant(bits));
+    }
+
+    /// Returns true if the region's clauses may ask for fewer threads than `most`.
+    pub fn may_narrow(self, most: i64) -> bool {
+        let threads = self.argument(Self::THREADS).as_integer();
+        self.argument(Self::CONDITION).as_integer() != Some(1)
+            || !threads.is_some_and(|threads| threads == -1 || threads >= most)
     }
 
     pub fn body(self) -> Option<Function> {
@@ -123,6 +191,42 @@ pub fn reach(root: Function) -> HashSet<Function> {
         }
     }
     found
+}
+
+/// Returns the branches, from block to block, that only the thread with a reduction's result takes.
+pub fn ways_to_result(function: Function) -> Vec<(Block, Block)> {
+    let is_reduction = |it: &Call| it.callee_name() == "__kmpc_nvptx_parallel_reduce_nowait_v2";
+    let results = function.calls().into_iter().filter(is_reduction);
+    let mut ways_in = Vec::new();
+    for test in results
+        .flat_map(|it| it.users())
+        .filter_map(Value::as_instruction)
+    {
+        if let Some(is_equal) = test
+            .tests_equality()
+            .filter(|_| test.operands()[1].as_integer() == Some(1))
+        {
+            let users = test.users().into_iter().filter_map(Value::as_instruction);
+            let branches = users
+                .filter(|it| it.opcode() == Opcode::LLVMBr)
+                .map(Instruction::block);
+            ways_in.extend(branches.map(|from| (from, from.successors()[usize::from(!is_equal)])));
+        }
+    }
+    ways_in
+}
+
+/// With `-g`, clang's function for a construct only calls another that has its code. Returns that call.
+pub fn debug_call(function: Function) -> Option<Call> {
+    let is_it = |call: &Call| call.callee_name() == format!("{}_debug__", function.name());
+    function.calls().into_iter().find(is_it)
+}
+
+/// The attribute of the runtime's functions.
+pub const RUNTIME: &str = "lanework-runtime";
+
+pub fn is_runtime(function: Function) -> bool {
+    function.attributes().get(RUNTIME).is_some()
 }
 
 /// Has `call` go to the runtime's function `name`, which takes the same arguments.

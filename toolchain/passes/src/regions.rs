@@ -11,16 +11,16 @@ use std::collections::HashMap;
 
 use device_rtl::abi::{MAX_ARGUMENTS, RegionFlags};
 
-use crate::ir::{Builder, Function, Module};
+use crate::ir::Opcode::{LLVMIntToPtr, LLVMLoad};
+use crate::ir::{Builder, Function, Instruction, Module};
 use crate::openmp::{Region, SHARED_VARIABLES};
+use crate::origin::{accesses, stored_for};
 
 pub fn call_directly(module: Module) {
     let mut callers = HashMap::new();
     for region in Region::all(module) {
-        let flags = region.argument(Region::FLAGS).as_integer();
-        let flags = flags.map(|bits| RegionFlags::from_bits_retain(bits as u32));
-        let flags = flags.filter(|flags| !flags.contains(RegionFlags::TAKES_LIST));
-        let (Some(body), Some(flags)) = (region.body(), flags) else {
+        let is_due = !region.flags().contains(RegionFlags::TAKES_LIST);
+        let Some(body) = region.body().filter(|_| is_due) else {
             continue;
         };
         let caller = *callers.entry(body).or_insert_with(|| {
@@ -29,11 +29,9 @@ pub fn call_directly(module: Module) {
             }
             define_caller(body)
         });
-        let flags = flags | RegionFlags::TAKES_LIST;
+        clear_padding(region);
         region.0.set_operand(Region::BODY, caller);
-        region
-            .0
-            .set_operand(Region::FLAGS, module.int(32).constant(flags.bits().into()));
+        region.add_flags(RegionFlags::TAKES_LIST);
     }
 }
 
@@ -61,6 +59,28 @@ fn define_caller(body: Function) -> Function {
     code.call(body, &arguments.collect::<Vec<_>>());
     code.return_nothing();
     caller
+}
+
+/// clang passes a small value as the low bytes of a word, and leaves the others unset. The runtime
+/// tests each word for an address on the stack, which such garbage could look like.
+fn clear_padding(region: Region) {
+    let loads = region.0.block().instructions().into_iter();
+    let is_entry = |it: &Instruction| {
+        it.users().iter().any(|it| {
+            it.as_instruction()
+                .is_some_and(|it| it.opcode() == LLVMIntToPtr)
+        })
+    };
+    for load in loads.filter(|it| it.opcode() == LLVMLoad && is_entry(it)) {
+        let slot = load.operands()[0];
+        let is_narrower = |store: Instruction| store.operands()[0].ty() != load.ty();
+        if let [store] = accesses(slot).1[..]
+            && stored_for(load).is_some()
+            && is_narrower(store)
+        {
+            Builder::before(store).store(load.ty().zero(), slot);
+        }
+    }
 }
 
 /// The workers find a list that is too long for shared memory through the first entry of theirs.

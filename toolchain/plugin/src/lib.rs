@@ -20,14 +20,30 @@ pub enum Point {
 /// Returns the passes to run at `point`, as `opt -passes` would take them.
 #[unsafe(no_mangle)]
 pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const c_char {
-    match point {
-        Point::CompileStart => {
-            c"lanework-fortran,lanework-idle-teams,lanework-regions,lanework-traps"
+    match (point, is_optimized) {
+        (Point::CompileStart, true) => {
+            c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
+              lanework-chunks,lanework-dispatch,lanework-collapse,lanework-speculation,\
+              lanework-private-locals,lanework-traps,lanework-lower<file>"
         }
-        Point::LinkStart if is_optimized => c"",
-        // Nothing else would drop the parts of the runtime that constant arguments rule out.
-        Point::LinkStart => c"globaldce,ipsccp,globaldce",
-        Point::BeforeCodeGeneration => c"lanework-fences",
+        (Point::CompileStart, false) => {
+            c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
+              lanework-private-locals,lanework-traps,lanework-lower<file;debug>"
+        }
+        // The link's own pipeline expects code that has been simplified, which with the runtime's
+        // new constants and the regions' bodies in it this has not.
+        (Point::LinkStart, true) => {
+            c"lanework-regions,lanework-lower<program>,globaldce,\
+              function(sroa,sccp,simplifycfg),globaldce,\
+              cgscc(devirt<4>(inline,function(sroa,dce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))),\
+              globaldce"
+        }
+        // Nothing else would drop the parts of the runtime that its constants rule out.
+        (Point::LinkStart, false) => {
+            c"lanework-regions,lanework-lower<program;debug>,globaldce,ipsccp,\
+              function(simplifycfg),globaldce"
+        }
+        (Point::BeforeCodeGeneration, _) => c"lanework-fences,lanework-store-waits,lanework-rpc-client",
     }
     .as_ptr()
 }
@@ -40,7 +56,7 @@ pub unsafe extern "C" fn lanework_has_pass(name: *const c_char) -> bool {
     Pass::named(&unsafe { CStr::from_ptr(name) }.to_string_lossy()).is_some()
 }
 
-/// Runs a pass. Returns false if the module is not for a GPU, and so is unchanged.
+/// Runs a pass. Returns false if it has left the module alone.
 ///
 /// # Safety
 /// `name` ends in a zero byte, and the caller lends `module`, an `llvm::Module`.
@@ -48,16 +64,13 @@ pub unsafe extern "C" fn lanework_has_pass(name: *const c_char) -> bool {
 pub unsafe extern "C" fn lanework_run_pass(name: *const c_char, module: *mut c_void) -> bool {
     // SAFETY: the name ends in a zero byte, and no handle outlives this call.
     let (name, module) = unsafe { (CStr::from_ptr(name).to_string_lossy(), Module::new(module)) };
-    if module.vendor().is_none() {
-        return false;
-    }
     let run = || {
         Pass::named(&name)
             .expect("LLVM has asked before")
             .run(module)
     };
     let problem = match panic::catch_unwind(run) {
-        Ok(Ok(())) => return true,
+        Ok(Ok(ran)) => return ran,
         Ok(Err(error)) => format!("{error:#}"),
         // Rust has already printed where the panic was, and why.
         Err(_) => format!(

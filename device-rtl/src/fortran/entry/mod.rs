@@ -6,7 +6,6 @@
     clippy::undocumented_unsafe_blocks,
     reason = "the module gives the one rule"
 )]
-#![expect(non_snake_case, reason = "flang chooses the names")]
 
 mod arrays;
 mod output;

@@ -64,12 +64,12 @@ pub unsafe extern "C" fn _FortranAioEndIoStatement(statement: *mut Statement) ->
 }
 
 /// A kernel can stop only as a failure, which is never quiet.
-#[unsafe(export_name = "stops:_FortranAStopStatement")]
+#[unsafe(no_mangle)]
 pub extern "C" fn _FortranAStopStatement(code: i32, is_error: bool, _is_quiet: bool) -> ! {
     print::stop(is_error, code, &[])
 }
 
-#[unsafe(export_name = "stops:_FortranAStopStatementText")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn _FortranAStopStatementText(
     text: *const u8,
     length: usize,
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn _FortranAStopStatementText(
     print::stop(is_error, 0, unsafe { slice::from_raw_parts(text, length) })
 }
 
-#[unsafe(export_name = "stops:_FortranAReportFatalUserError")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn _FortranAReportFatalUserError(
     message: Source,
     _: Source,

@@ -85,7 +85,7 @@ static __dso_handle: u8 = 0;
 /// The arguments of these are ignored, and are given so that the types match their callers'.
 macro_rules! stops {
     ($($name:ident($($parameter:ty),*) $message:literal;)*) => {$(
-        #[unsafe(export_name = concat!("stops:", stringify!($name)))]
+        #[unsafe(no_mangle)]
         pub extern "C" fn $name($(_: $parameter),*) -> ! {
             console::fail($message)
         }

@@ -6,7 +6,6 @@
     clippy::undocumented_unsafe_blocks,
     reason = "the module gives the one rule"
 )]
-#![expect(non_snake_case, reason = "C++'s ABI chooses the names")]
 
 mod atomics;
 mod complex;

@@ -85,7 +85,7 @@ pub extern "C" fn fflush(stream: Stream) -> i32 {
     console::flush(stream)
 }
 
-#[unsafe(export_name = "stops:__assert_fail")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __assert_fail(
     condition: *const c_char,
     file: *const c_char,
@@ -95,13 +95,13 @@ pub unsafe extern "C" fn __assert_fail(
     unsafe { console::fail_assertion(condition, file, line, function) }
 }
 
-#[unsafe(export_name = "stops:abort")]
+#[unsafe(no_mangle)]
 pub extern "C" fn abort() -> ! {
     console::fail(c"device code called abort")
 }
 
 /// The plugin makes `__builtin_trap()` a call of this on AMD.
-#[unsafe(export_name = "traps:__lanework_trap")]
+#[unsafe(no_mangle)]
 pub extern "C" fn __lanework_trap() -> ! {
     Hardware::trap()
 }

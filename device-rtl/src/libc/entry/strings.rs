@@ -2,8 +2,6 @@
 
 use core::ptr::{self, null};
 
-use crate::common::peers;
-
 /// Returns the first place below `limit` where `ends` holds, or else `limit`.
 fn until(limit: usize, ends: impl Fn(usize) -> bool) -> usize {
     (0..limit).find(|&at| ends(at)).unwrap_or(limit)
@@ -20,21 +18,18 @@ unsafe fn compare(left: *const u8, right: *const u8, limit: usize, are_strings: 
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memcpy(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8 {
-    peers::forbid_conversion();
     unsafe { ptr::copy_nonoverlapping(from, to, bytes) };
     to
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memmove(to: *mut u8, from: *const u8, bytes: usize) -> *mut u8 {
-    peers::forbid_conversion();
     unsafe { ptr::copy(from, to, bytes) };
     to
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn memset(to: *mut u8, byte: i32, bytes: usize) -> *mut u8 {
-    peers::forbid_conversion();
     unsafe { to.write_bytes(byte as u8, bytes) };
     to
 }

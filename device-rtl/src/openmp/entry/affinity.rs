@@ -79,7 +79,7 @@ unsafe fn fill(buffer: *mut u8, size: usize, write: impl FnOnce(&mut dyn FnMut(u
 }
 
 fn field(letter: u8) -> Option<i64> {
-    let (league, team, level) = (team::in_league(), team::innermost(), level::level());
+    let (league, team, level) = (team::in_league(), team::member(), level::level());
     Some(i64::from(match letter {
         b't' | b'A' => league.id,
         b'T' => league.count,

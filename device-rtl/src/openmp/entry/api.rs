@@ -20,12 +20,12 @@ fn ancestor(depth: i32) -> Option<Member> {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_thread_num() -> u32 {
-    team::innermost().id
+    team::member().id
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_num_threads() -> u32 {
-    team::innermost().count
+    team::member().count
 }
 
 #[unsafe(no_mangle)]

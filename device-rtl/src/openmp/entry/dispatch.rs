@@ -1,6 +1,6 @@
 //! Loops with a dynamic, guided, runtime or auto schedule, and those with `ordered`.
 
-use crate::abi::{Dimension, Ident, Schedule};
+use crate::abi::{Dimension, Ident, KnownSchedule, Schedule};
 use crate::openmp::workshare::dispatch::{self, Cursor};
 use crate::openmp::workshare::{doacross, ordered};
 
@@ -20,7 +20,7 @@ macro_rules! dispatch {
             _increment: $count,
             chunk: $count,
         ) {
-    checked!(unsafe { crate::debug::thread::at(location) });
+            checked!(unsafe { crate::debug::thread::at(location) });
             in_state!(WaitBarrierImplementation);
             let schedule = Schedule::decode(schedule);
             unsafe { dispatch::start(schedule, lower.into(), upper.into(), chunk.into()) }
@@ -29,7 +29,7 @@ macro_rules! dispatch {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $next(
             _location: *const Ident,
-            _thread: i32,
+            known: i32,
             last: &mut u32,
             lower: &mut $count,
             upper: &mut $count,
@@ -40,7 +40,7 @@ macro_rules! dispatch {
                 round: stride.wrapping_sub(1).into(),
                 has_last: *last,
             };
-            let has_chunk = unsafe { dispatch::next(&mut cursor) };
+            let has_chunk = unsafe { dispatch::next(&mut cursor, KnownSchedule::decode(known)) };
             (*lower, *upper) = (cursor.chunk.0 as $count, cursor.chunk.1 as $count);
             (*stride, *last) = (cursor.round as $count + 1, cursor.has_last);
             has_chunk.into()
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn __kmpc_doacross_init(
     unsafe { doacross::start(core::slice::from_raw_parts(dimensions, loops as usize)) }
 }
 
-#[unsafe(export_name = "waiting:__kmpc_doacross_wait")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_doacross_wait(
     location: *const Ident,
     _thread: i32,

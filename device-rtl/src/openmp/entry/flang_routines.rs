@@ -87,22 +87,22 @@ forward! {
     omp_set_default_allocator_(*allocator: Handle) = omp_set_default_allocator;
 }
 
-#[unsafe(export_name = "waiting:omp_set_lock_")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_set_lock_(lock: Lock<true>) {
     unsafe { omp_set_lock(lock) }
 }
 
-#[unsafe(export_name = "waiting:omp_test_lock_")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_test_lock_(lock: Lock<true>) -> i32 {
     unsafe { omp_test_lock(lock) }
 }
 
-#[unsafe(export_name = "waiting:omp_set_nest_lock_")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_set_nest_lock_(lock: *mut NestLock) {
     unsafe { omp_set_nest_lock(lock) }
 }
 
-#[unsafe(export_name = "waiting:omp_test_nest_lock_")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_test_nest_lock_(lock: *mut NestLock) -> u32 {
     unsafe { omp_test_nest_lock(lock) }
 }

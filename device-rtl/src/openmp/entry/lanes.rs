@@ -3,7 +3,7 @@
 //! A function that takes `lanes` must be called by exactly those lanes, with the same mask.
 
 use crate::arch::{self, Gpu, Hardware, Warp, in_halves, with_width};
-use crate::common::turns::__kmpc_syncwarp;
+use crate::common::turns;
 use crate::lane_mask::LaneMask;
 use crate::openmp::reduce::warp;
 use crate::openmp::sync::lockstep;
@@ -13,13 +13,20 @@ pub extern "C" fn __kmpc_warp_active_thread_mask() -> u64 {
     with_width!(W => <Hardware as Warp<W>>::active_lanes().to_wide())
 }
 
-#[unsafe(export_name = "waiting:lanework_yield")]
+/// clang calls this after each lane's turn in a `critical` construct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_syncwarp(lanes: u64) {
+    turns::end_turn(LaneMask(lanes));
+    with_width!(W => unsafe { Hardware::sync_lanes(LaneMask::<W>::from_wide(lanes)) })
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn lanework_yield() {
     lockstep::pause_for_thread();
 }
 
-/// Never called. A link names it with `-u`, and so sets the feature's flag.
-#[unsafe(export_name = "safesync:lanework_safesync")]
+/// Never called. A link names it with `-u`, and the plugin then takes every kernel for one that waits.
+#[unsafe(no_mangle)]
 pub extern "C" fn lanework_safesync() {}
 
 #[unsafe(no_mangle)]

@@ -39,7 +39,7 @@ pub unsafe extern "C" fn omp_destroy_nest_lock(lock: &mut u64) {
     unsafe { omp_destroy_lock(lock) }
 }
 
-#[unsafe(export_name = "waiting:omp_set_lock")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_set_lock(lock: Lock<true>) {
     checked!(unsafe { holds(lock, false, c"a thread sets a lock that it holds already") });
     in_state!(WaitLock, lock.0);
@@ -49,9 +49,8 @@ pub unsafe extern "C" fn omp_set_lock(lock: Lock<true>) {
     }
 }
 
-#[unsafe(export_name = "waiting:omp_test_lock")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_test_lock(lock: Lock<true>) -> i32 {
-    checked!(crate::common::peers::forbid_conversion());
     let is_taken = unsafe { lock.try_take() };
     if !is_taken {
         lockstep::pause_for_thread();
@@ -72,7 +71,7 @@ fn owner() -> Owner {
     }
 }
 
-#[unsafe(export_name = "waiting:omp_set_nest_lock")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_set_nest_lock(lock: *mut NestLock) {
     in_state!(WaitLock, lock);
     while unsafe { NestLock::try_take(lock, owner()) } == 0 {
@@ -81,7 +80,7 @@ pub unsafe extern "C" fn omp_set_nest_lock(lock: *mut NestLock) {
     }
 }
 
-#[unsafe(export_name = "waiting:omp_test_nest_lock")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn omp_test_nest_lock(lock: *mut NestLock) -> u32 {
     let count = unsafe { NestLock::try_take(lock, owner()) };
     if count == 0 {
@@ -100,7 +99,6 @@ pub unsafe extern "C" fn omp_unset_nest_lock(lock: *mut NestLock) {
 #[cfg(feature = "checked")]
 #[unsafe(no_mangle)]
 pub extern "C" fn __lanework_at(lock: *mut u64, location: *const u8) -> *mut u64 {
-    crate::common::peers::forbid_conversion();
     crate::debug::thread::at_text(location.addr() as u64);
     lock
 }

@@ -1,8 +1,8 @@
 //! OpenMP's exported symbols. Each converts its arguments and calls into the runtime.
 //!
 //! The compiler is the caller, and its contract is the safety rule of every `__kmpc` function.
-//! OpenMPOpt knows these functions by name and exact type, and merges repeated calls of the
-//! queries, so the runtime itself never calls them, except in the worker loop.
+//! The plugin learns a kernel's facts from the entries that it can reach. So one that needs state of
+//! its own must be in `abi::facts::ENTRIES`.
 //!
 //! The thread id that most of them receive is ignored: the hardware knows it.
 

@@ -14,13 +14,7 @@ pub extern "C" fn __kmpc_global_thread_num(_location: *const Ident) -> u32 {
 }
 
 /// `num_threads` is -1 without the clause. clang 22 never passes `proc_bind`.
-///
-/// OpenMPOpt gives this function a direct call to every body, so nested regions form a cycle. If a
-/// body that calls it were inlined here, it would be recursive for good, and on AMD would overrun
-/// its stack, since clang marks bodies `norecurse`. LLVM never inlines a caller of a
-/// `returns_twice` function. So this one is inlined into each body first, and the cycle folds away.
 #[unsafe(no_mangle)]
-#[unsafe(link_section = "lanework.returns_twice")]
 pub unsafe extern "C" fn __kmpc_parallel_60(
     location: *const Ident,
     _thread: i32,
@@ -41,7 +35,7 @@ pub unsafe extern "C" fn __kmpc_parallel_60(
     let wanted = if condition == 0 { 1 } else { num_threads };
     let region = Region {
         body,
-        takes_list: flags.contains(RegionFlags::TAKES_LIST),
+        flags,
         wrapper,
         arguments,
         count,

@@ -2,10 +2,10 @@
 
 use core::ffi::c_void;
 
-use crate::abi::{BufferFn, Ident, NO_TEAM_READS_ORIGINAL, ReduceList, ShuffleFn, TeamRecords};
+use crate::abi::{BufferFn, Contributors, Ident, ReduceList, ShuffleFn, TeamRecords};
 use crate::arch::{Gpu, Hardware, Warp, in_halves, with_width};
 use crate::openmp::reduce;
-use crate::openmp::state::{launch, team};
+use crate::openmp::state::team;
 
 /// Returns 1 in the thread that holds the team's result, and 0 elsewhere.
 #[unsafe(no_mangle)]
@@ -27,7 +27,7 @@ macro_rules! teams_reductions {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $name(
             location: *const Ident,
-            buffer: *mut c_void,
+            _buffer: *mut c_void,
             count: u32,
             size: u64,
             items: *mut c_void,
@@ -41,8 +41,8 @@ macro_rules! teams_reductions {
             checked!(unsafe { crate::debug::thread::at(location) });
             in_state!(WorkReduction);
             let list = ReduceList { items, shuffle };
-            let records = TeamRecords { buffer, count, store, add_to, load, add_from };
-            unsafe { $reduce(list, records, size == NO_TEAM_READS_ORIGINAL) }.into()
+            let records = TeamRecords { count, store, add_to, load, add_from };
+            unsafe { $reduce(list, records, Contributors::decode(size)) }.into()
         }
     )*};
 }
@@ -53,9 +53,11 @@ teams_reductions! {
     __lanework_teams_reduce_in_region = |list, records, _| reduce::league::reduce_in_region(list, records);
 }
 
+/// The compiler only passes the result on to a teams reduction. That finds the launch's buffer by
+/// itself, once a barrier has let the threads that need it see where it is.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn __kmpc_reduction_get_fixed_buffer() -> *mut c_void {
-    unsafe { (*launch::environment()).reduction_buffer }
+pub extern "C" fn __kmpc_reduction_get_fixed_buffer() -> *mut c_void {
+    core::ptr::null_mut()
 }
 
 /// The compiler passes no mask. Only a `ReduceList` leads here, with all the team's lanes.

@@ -71,7 +71,7 @@ pub unsafe extern "C" fn __kmpc_threadprivate_cached(
     unsafe { threadprivate::copy_of(original, bytes) }
 }
 
-#[unsafe(export_name = "cancellation:__kmpc_cancel")]
+#[unsafe(no_mangle)]
 pub extern "C" fn __kmpc_cancel(
     _location: *const Ident,
     _thread: i32,

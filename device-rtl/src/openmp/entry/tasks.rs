@@ -17,23 +17,16 @@ unsafe fn list<'a, T>(first: *const T, count: u32) -> &'a [T] {
     }
 }
 
-/// OpenMPOpt must take a kernel with a task for one whose regions may nest, which by itself it does
-/// only for `__kmpc_omp_task`. So the location has the wrong type, which makes the pass read this
-/// function as any other, and it finds a call that could be to anything.
-#[unsafe(export_name = "tasks:__kmpc_omp_task_alloc")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_omp_task_alloc(
-    location: usize,
-    thread: u32,
+    location: *const Ident,
+    _thread: i32,
     clauses: Clauses,
     own_bytes: usize,
     shareds_bytes: usize,
     body: Option<TaskFn>,
 ) -> *mut Descriptor {
-    checked!(unsafe { crate::debug::thread::at(location as *const Ident) });
-    // No task is that small.
-    if let (0, Some(body)) = (own_bytes, body) {
-        unsafe { body(thread, core::ptr::null_mut()) };
-    }
+    checked!(unsafe { crate::debug::thread::at(location) });
     life::create(clauses, own_bytes, shareds_bytes, body).descriptor()
 }
 
@@ -93,7 +86,7 @@ pub extern "C" fn __kmpc_omp_reg_task_with_affinity(
 }
 
 /// One thread may wait for an event that another fulfills, as it would for a lock.
-#[unsafe(export_name = "waiting:__kmpc_task_allow_completion_event")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_task_allow_completion_event(
     _location: *const Ident,
     _thread: i32,
@@ -117,7 +110,7 @@ pub unsafe extern "C" fn __kmpc_omp_taskwait(location: *const Ident, _thread: i3
     0
 }
 
-#[unsafe(export_name = "tasks:__kmpc_omp_taskwait_deps_51")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_omp_taskwait_deps_51(
     location: *const Ident,
     _thread: i32,
@@ -140,7 +133,7 @@ pub extern "C" fn __kmpc_omp_taskyield(_location: *const Ident, _thread: i32, _p
     0
 }
 
-#[unsafe(export_name = "tasks:__kmpc_taskgroup")]
+#[unsafe(no_mangle)]
 pub extern "C" fn __kmpc_taskgroup(_location: *const Ident, _thread: i32) {
     if may_make_tasks() {
         group::begin();
@@ -224,7 +217,7 @@ pub unsafe extern "C" fn __kmpc_taskred_init(
 }
 
 /// Each thread gets a group that reduces into its own copy. The usual reduction then follows.
-#[unsafe(export_name = "tasks:__kmpc_taskred_modifier_init")]
+#[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_taskred_modifier_init(
     location: *const Ident,
     thread: i32,
@@ -275,17 +268,13 @@ pub extern "C" fn omp_get_max_task_priority() -> i32 {
 }
 
 /// Returns 1 if the caller is to run the region. Bit 1 of `flags` asks for a new recording.
-#[unsafe(export_name = "tasks:__kmpc_start_record_task")]
+#[unsafe(no_mangle)]
 pub extern "C" fn __kmpc_start_record_task(
     _location: *const Ident,
     _thread: i32,
     flags: i32,
     id: i32,
 ) -> i32 {
-    // OpenMPOpt starts from this guess, and must still see the region's tasks to give it up.
-    if !may_make_tasks() {
-        return 1;
-    }
     if flags & 2 != 0 {
         graph::reset(id);
     }
@@ -304,14 +293,14 @@ pub extern "C" fn __kmpc_end_record_task(
     }
 }
 
-#[unsafe(export_name = "tasks:lanework_reset_taskgraph")]
+#[unsafe(no_mangle)]
 pub extern "C" fn lanework_reset_taskgraph(id: i32) {
     if state::task::may_exist() {
         graph::reset(id);
     }
 }
 
-#[unsafe(export_name = "tasks:lanework_print_taskgraph")]
+#[unsafe(no_mangle)]
 pub extern "C" fn lanework_print_taskgraph(id: i32) -> i32 {
     (state::task::may_exist() && graph::print(id)).into()
 }

@@ -1,6 +1,6 @@
 //! Static loops, `sections` and `distribute`.
 
-use crate::abi::{Ident, static_chunk};
+use crate::abi::{Ident, Static};
 use crate::openmp::workshare::{distribute, static_share};
 
 /// Bounds are never negative and the increment is 1, so signed loops share the unsigned code.
@@ -19,7 +19,7 @@ macro_rules! static_init {
             chunk: $count,
         ) {
             unsafe {
-                let share = $share(*lower, *upper, static_chunk(schedule, chunk));
+                let share = $share(*lower, *upper, Static::decode(schedule, chunk));
                 (*lower, *upper, *stride) = (share.lower, share.upper, share.stride);
                 *last = share.last.into();
             }

@@ -7,7 +7,7 @@ use super::traits::{Fallback, Traits};
 use super::{GRANULE, aligned, free as free_on_heap, granules_for, malloc, pool};
 use crate::abi::allocator::{Handle, handle};
 use crate::arch::{Gpu, Hardware, atomic, global};
-use crate::common::{console, peers};
+use crate::common::console;
 
 const MOST: usize = 4096;
 /// The handle of the table's first entry. Like the others, it fits in 16 bits.
@@ -56,7 +56,6 @@ pub fn checked(allocator: Handle) -> u16 {
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
 pub fn create(traits: Traits) -> Handle {
-    peers::forbid_conversion();
     let thread =
         Hardware::block() as usize * Hardware::block_size() as usize + Hardware::thread() as usize;
     let mut candidates = (0..MOST).map(|step| FIRST + (thread + step) % MOST);

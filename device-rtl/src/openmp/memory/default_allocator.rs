@@ -1,12 +1,13 @@
 //! The allocator that a null handle stands for. Each thread of a region has its own.
 //!
-//! Zero means that none was set, so a kernel that sets none drops this state.
+//! Zero means that none was set. A kernel that uses no allocator keeps none of this.
 
 use super::allocator;
 use crate::abi::allocator::{Handle, handle};
-use crate::arch::{Gpu, Hardware, shared};
-use crate::common::{console, started};
-use crate::openmp::state::launch;
+use crate::abi::facts::Facts;
+use crate::arch::facts;
+use crate::arch::shared;
+use crate::common::console;
 use crate::openmp::state::level::is_initial_task;
 use crate::openmp::state::per_thread::per_thread;
 
@@ -22,20 +23,30 @@ per_thread! {
 
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(most_threads: u32) {
+pub unsafe fn init() {
+    if !are_kept() {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe {
-        of_thread(Hardware::thread(), most_threads).set(0);
+        of_thread().set(0);
     }
 }
 
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init_block() {
+    if !are_kept() {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe {
         INITIAL_ALLOCATOR.set(0);
     }
+}
+
+fn are_kept() -> bool {
+    facts::has(Facts::ALLOCATORS)
 }
 
 /// Each thread calls this as it enters the outermost region.
@@ -45,18 +56,24 @@ pub fn inherit() {
 
 /// Returns the caller's entry as it is, for `restore` after a nested region.
 pub fn own() -> u16 {
-    // SAFETY: only its thread touches an entry, which `init` has set.
-    unsafe { of_thread(Hardware::thread(), launch::most_threads()).get() }
+    if are_kept() {
+        // SAFETY: only its thread touches an entry, which `init` has set.
+        unsafe { of_thread().get() }
+    } else {
+        0
+    }
 }
 
 pub fn restore(entry: u16) {
-    // SAFETY: only its thread touches an entry.
-    unsafe { of_thread(Hardware::thread(), launch::most_threads()).set(entry) }
+    if are_kept() {
+        // SAFETY: only its thread touches an entry.
+        unsafe { of_thread().set(entry) }
+    }
 }
 
 #[inline(always)]
 pub fn get() -> Handle {
-    if !started::is_known() {
+    if !are_kept() {
         return handle::DEFAULT;
     }
     let own = if is_initial_task() { 0 } else { own() };
@@ -68,7 +85,7 @@ pub fn get() -> Handle {
 }
 
 pub fn set(allocator: Handle) {
-    if !started::is_known() {
+    if !facts::has_state() {
         console::fail(c"a bare kernel or a constructor cannot call omp_set_default_allocator");
     }
     match allocator::checked(allocator) {

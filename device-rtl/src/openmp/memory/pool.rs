@@ -5,8 +5,9 @@ use core::ffi::c_void;
 use super::Granule;
 use super::arena::{self, Arena};
 use super::bitmap::{Bitmap, WORD};
+use crate::abi::facts::Facts;
+use crate::arch::facts;
 use crate::arch::{atomic, shared};
-use crate::common::started;
 
 const GRANULES: usize = 4096 / size_of::<Granule>();
 
@@ -55,13 +56,16 @@ impl Arena for Taken {
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init() {
+    if !facts::has(Facts::ALLOCATORS) {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe { POOL_TAKEN.set([0; _]) }
 }
 
 /// Returns the number and the address of the first of so many granules, if there is room.
 pub fn claim(granules: usize) -> Option<(u16, *mut c_void)> {
-    if granules > GRANULES || !started::is_known() {
+    if granules > GRANULES || !facts::has(Facts::ALLOCATORS) {
         return None;
     }
     let first = arena::claim(&Taken, granules, 0)?;

@@ -7,8 +7,10 @@ use core::ffi::c_void;
 
 use super::stack_slice::{GRANULES, OWNERS, Slice};
 use super::{Granule, granules_for, heap};
+use crate::abi::facts::Facts;
+use crate::arch::facts;
 use crate::arch::{Gpu, Hardware, shared};
-use crate::common::{console, started};
+use crate::common::console;
 use crate::openmp::state::launch;
 
 shared! {
@@ -28,6 +30,9 @@ fn own_slice() -> Option<Slice> {
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start.
 pub unsafe fn init() {
+    if !facts::has(Facts::SHARED_STACK) {
+        return;
+    }
     if let Some(slice) = Slice::of(Hardware::thread(), Hardware::block_size()) {
         // SAFETY: only its owner touches a top.
         unsafe { STACK_TOPS.at(slice.owner).set(0) }
@@ -37,13 +42,16 @@ pub unsafe fn init() {
 /// # Safety
 /// The initial thread calls this at the kernel's start.
 pub unsafe fn init_block() {
+    if !facts::has(Facts::SHARED_STACK) {
+        return;
+    }
     // SAFETY: only its owner touches a top.
     unsafe { STACK_TOPS.at(Slice::INITIAL.owner).set(0) }
 }
 
 /// Returns a block aligned to 16 bytes.
 pub fn push(bytes: usize) -> *mut c_void {
-    if started::is_known()
+    if facts::has(Facts::SHARED_STACK)
         && let Some(slice) = own_slice()
     {
         // SAFETY: only its owner touches a slice or its top, which `init` has set.

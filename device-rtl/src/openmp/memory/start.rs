@@ -1,15 +1,14 @@
 //! Sets up the allocators that a block has to itself.
 
 use super::{default_allocator, pool, shared_stack};
-use crate::common::started;
 
 /// # Safety
 /// Each thread that runs user code calls this at the kernel's start, and a barrier follows.
 #[inline(always)]
-pub unsafe fn init(most_threads: u32) {
+pub unsafe fn init() {
     // SAFETY: the caller's promise.
     unsafe {
-        default_allocator::init(most_threads);
+        default_allocator::init();
         shared_stack::init();
     }
 }
@@ -19,7 +18,6 @@ pub unsafe fn init(most_threads: u32) {
 pub unsafe fn init_block() {
     // SAFETY: the caller's promise.
     unsafe {
-        started::sign();
         pool::init();
         shared_stack::init_block();
         default_allocator::init_block();

@@ -4,10 +4,11 @@ use core::ffi::c_void;
 use core::ptr::null_mut;
 
 use super::heap;
-use crate::arch::{Gpu, Hardware};
+use crate::abi::MAX_THREADS;
+use crate::abi::facts::Facts;
+use crate::arch::{Gpu, Hardware, Shared, facts, shared};
 use crate::common::console;
 use crate::openmp::state::launch::{self, Mode};
-use crate::openmp::state::per_thread::{Entry, per_thread};
 
 /// Stands before a copy, on the heap.
 #[repr(C, align(16))]
@@ -17,30 +18,25 @@ struct Header {
     bytes: usize,
 }
 
-per_thread! {
-    fn copies_of() -> *mut Header = COPIES, MORE_COPIES;
+shared! {
+    static COPIES: [*mut Header; MAX_THREADS];
 }
 
-/// The main thread of a generic kernel is thread 0 of its teams, so that worker shares its list.
-#[inline(always)]
-fn list_of(thread: u32) -> Entry<*mut Header> {
-    let owner = match launch::mode().initial_thread() {
-        0 => thread,
-        // Not a test for thread 0: see `kernel::start`.
-        main => (thread + main - 1) % main + 1,
-    };
-    copies_of(owner, launch::most_threads())
-}
-
-fn own_copies() -> Entry<*mut Header> {
-    list_of(Hardware::thread())
+/// The main thread of a generic kernel is thread 0 of its teams, so it shares that worker's list.
+fn own_copies() -> &'static Shared<*mut Header> {
+    let is_initial = Hardware::thread() == launch::mode().initial_thread();
+    // SAFETY: a block has no more threads than that.
+    unsafe { COPIES.at(if is_initial { 0 } else { Hardware::thread() }) }
 }
 
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start.
-pub unsafe fn init(most_threads: u32) {
-    // SAFETY: no other thread has this entry yet.
-    unsafe { copies_of(Hardware::thread(), most_threads).set(null_mut()) }
+pub unsafe fn init() {
+    let is_main = Hardware::thread() == launch::mode().initial_thread();
+    if facts::has(Facts::THREADPRIVATE) && (is_main || Hardware::thread() != 0) {
+        // SAFETY: no other thread has this entry yet.
+        unsafe { own_copies().set(null_mut()) }
+    }
 }
 
 /// Returns the caller's copy of a variable, which starts with the original's bytes.
@@ -76,6 +72,9 @@ pub unsafe fn copy_of(original: *const c_void, bytes: usize) -> *mut c_void {
 /// Each thread that runs the kernel's code calls this last, once any workers have ended.
 #[inline(always)]
 pub unsafe fn free_all() {
+    if !facts::has(Facts::THREADPRIVATE) {
+        return;
+    }
     let threads = match launch::mode() {
         Mode::Generic => 0..launch::mode().pool().max(1),
         _ => Hardware::thread()..Hardware::thread() + 1,
@@ -83,7 +82,7 @@ pub unsafe fn free_all() {
     for thread in threads {
         // SAFETY: the list's owner is the caller, or has ended.
         unsafe {
-            let mut copy = list_of(thread).get();
+            let mut copy = COPIES.at(thread).get();
             while !copy.is_null() {
                 let Header { next, bytes, .. } = *copy;
                 heap::free(copy.cast(), size_of::<Header>() + bytes);

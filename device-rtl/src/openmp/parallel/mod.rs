@@ -2,7 +2,7 @@
 
 pub mod workers;
 
-use crate::abi::{MAX_ARGUMENTS, Region};
+use crate::abi::{MAX_ARGUMENTS, Region, RegionFlags};
 use crate::arch::{self, Gpu, Hardware};
 use crate::common::console;
 use crate::openmp::memory::default_allocator;
@@ -17,9 +17,9 @@ use crate::openmp::sync;
 enum Way {
     /// Alone, inside another region or a task, from this depth, settings and default allocator.
     Nested(u8, Settings, u16),
-    /// As the main thread of a generic kernel, without the workers.
-    Main,
-    /// With its SPMD block, or the part of it that the region takes.
+    /// As the initial thread, without the others.
+    Alone,
+    /// With its block, or the part of it that the region takes.
     Block,
 }
 
@@ -28,54 +28,53 @@ pub fn max_threads() -> u32 {
     launch::mode().pool().max(1)
 }
 
-/// Returns true if `region` is inside another, or in any case is not for the block.
+/// Returns true if `region` is inside another, or in any case is its caller's alone.
 #[inline(always)]
 fn is_inner(region: Region) -> bool {
     // The one region that a combined construct gives to its block has no wrapper.
-    launch::mode() == Mode::Spmd && region.wrapper.is_some() || !level::of_warp().is_empty()
+    let is_own = region.wrapper.is_some() || region.flags.contains(RegionFlags::ALONE);
+    launch::mode() == Mode::Spmd && is_own
+        || level::is_in_region()
+        || nesting::is_nested()
+        || task::depth() != 0
 }
 
 /// Runs `region` on a team of `wanted` threads, or on as many as there are.
 ///
 /// # Safety
-/// `region` is the compiler's. At level 0 of an SPMD kernel the whole block makes the call.
+/// `region` is the compiler's. At level 0 the whole block makes the call in an SPMD kernel, and
+/// where the region has the flag `BY_BLOCK`.
 #[inline(always)]
 pub unsafe fn run(region: Region, wanted: Option<u32>) {
-    if !region.takes_list && region.count > MAX_ARGUMENTS {
+    if !region.flags.contains(RegionFlags::TAKES_LIST) && region.count > MAX_ARGUMENTS {
         console::fail(c"a parallel region uses more than 64 variables: compile it with clang.cfg");
     }
     let wanted = match settings::initial() {
         initial if initial.get(SERIAL) != 0 => Some(1),
         initial => wanted.or(initial.team_size()),
     };
-    let narrowed = wanted.filter(|&wanted| wanted < max_threads());
+    let narrowed = wanted.filter(|&wanted| team::may_narrow() && wanted < max_threads());
 
-    // SAFETY: the caller's promise. The body is called from one place, so it is inlined once.
+    // SAFETY: each way is taken by the threads that it names. The body is called from one place,
+    // so it is inlined once.
     unsafe {
-        // OpenMPOpt does not see the regions in a task, nor whether they nest.
-        let way = if launch::may_nest() && is_inner(region) || task::depth() != 0 {
+        let way = if is_inner(region) {
             Way::Nested(nesting::enter(), settings::get(), default_allocator::own())
-        } else if launch::mode() == Mode::Generic {
+        } else if launch::mode() == Mode::Spmd || region.flags.contains(RegionFlags::BY_BLOCK) {
+            cross_edge(WarpLevel::all(), narrowed);
+            Way::Block
+        } else {
             let size = narrowed.unwrap_or_else(max_threads);
-            if size > 1 && workers::try_run(region, size) {
+            if launch::mode() == Mode::Generic && size > 1 && workers::try_run(region, size) {
                 return;
             }
             level::set(WarpLevel::IN_REGION);
-            Way::Main
-        } else {
-            cross_edge(WarpLevel::all(), narrowed.is_some());
-            if let Some(size) = narrowed {
-                team::narrow(size);
-            }
-            Way::Block
+            Way::Alone
         };
 
         if !matches!(way, Way::Nested(..)) {
             default_allocator::inherit();
             settings::set_own(settings::initial());
-            if launch::may_nest() {
-                nesting::init(launch::most_threads());
-            }
         }
         let takes_part =
             !matches!((way, narrowed), (Way::Block, Some(size)) if Hardware::thread() >= size);
@@ -99,40 +98,38 @@ pub unsafe fn run(region: Region, wanted: Option<u32>) {
                 settings::switch(outside);
                 default_allocator::restore(allocator);
             }
-            Way::Main => level::set(WarpLevel::empty()),
+            Way::Alone => level::set(WarpLevel::empty()),
             Way::Block => {
-                cross_edge(WarpLevel::empty(), narrowed.is_some());
-                if narrowed.is_some() {
-                    team::narrow(0);
-                    checked!(crate::debug::region::resume());
-                }
+                cross_edge(WarpLevel::empty(), narrowed.map(|_| 0));
+                checked!(if narrowed.is_some() {
+                    crate::debug::region::resume();
+                });
             }
         }
     }
 }
 
-/// Sets the level at the edge of an SPMD region, and waits for no more threads than could tell.
+/// Sets the level at the edge of the block's region, and the team's `size` if it changes.
 ///
-/// Around the region of a combined construct, the compiler's code touches only private data.
-/// So there only the level needs protecting, and in a flat kernel its readers see to that.
+/// It waits for no more threads than could tell. The user's data needs no barrier from here: around
+/// the region of a combined construct it is private, and in a converted kernel the plugin adds them.
 ///
 /// # Safety
 /// The whole block makes the call, outside the region.
 #[inline(always)]
-unsafe fn cross_edge(level: WarpLevel, is_narrowed: bool) {
-    // SAFETY: the caller's promise. After the wait, no lane of the warp reads the old level.
+unsafe fn cross_edge(level: WarpLevel, size: Option<u32>) {
+    // SAFETY: after the first wait, no lane of the warp reads the old values.
     unsafe {
-        if launch::mode() == Mode::Converted {
-            return level::set_for_block(level);
-        }
-        if is_narrowed {
+        if let Some(size) = size {
             Hardware::sync_block_aligned();
-        } else if launch::may_nest() {
+            team::narrow(size);
+        } else if level::are_kept() {
             arch::sync_warp();
         }
-        // A flat kernel has not waited, and has no user statement after its region.
-        if !(level.is_empty() && launch::is_flat_spmd()) {
-            level::set(level);
+        level::set(level);
+        // Thread 0 may next enter a region alone, and no lane may then be late with this level.
+        if level.is_empty() && level::are_kept() && launch::mode() == Mode::Converted {
+            arch::sync_warp();
         }
     }
 }

@@ -1,15 +1,16 @@
 //! How the main thread of a generic kernel hands regions to its workers.
 //!
 //! For each region the whole block passes two barriers: one after the main thread has posted the
-//! work, and one after the team has done it. OpenMPOpt's own worker loops count on just that.
+//! work, and one after the team has done it.
 
 use crate::abi::{Argument, MAX_ARGUMENTS, Region, WrapperFn};
 use crate::arch::{Gpu, Hardware, shared};
 use crate::openmp::memory::{default_allocator, shared_stack};
-use crate::openmp::state::{settings, team};
+use crate::openmp::state::{settings, task, team};
+use crate::openmp::sync;
 
 shared! {
-    /// `None` ends the workers. OpenMPOpt may pass a mere tag, which its own loop recognizes.
+    /// `None` ends the workers.
     static WORK: Option<WrapperFn>;
     /// The size of the team that is to do it.
     static WORKERS: u32;
@@ -21,8 +22,7 @@ shared! {
 /// Has the first `size` workers run `region`. Returns false at once if they cannot.
 ///
 /// They cannot without a wrapper, or if the region shares a variable on the main thread's stack.
-/// clang leaves some there: a `distribute` loop's `lastprivate` copies and, with `-g`, the copies
-/// of a `teams` reduction.
+/// The compilers leave some there, and the plugin moves those that it can follow.
 ///
 /// # Safety
 /// The main thread calls this, at level 0, with the compiler's `region`.
@@ -31,13 +31,18 @@ pub unsafe fn try_run(region: Region, size: u32) -> bool {
     // SAFETY: the workers touch none of this until the first barrier, or after the second.
     unsafe {
         let is_long = region.count > MAX_ARGUMENTS;
-        let reachable = match is_long {
-            true => post_long_list(region.arguments, region.count),
-            false => region.all_arguments(|index, argument| {
-                ARGUMENTS.at(index).set(argument);
-                !Hardware::is_on_stack(argument)
-            }),
-        };
+        let bytes = region.count * size_of::<Argument>();
+        let mut copy = arguments();
+        if is_long {
+            copy = shared_stack::push(bytes).cast();
+            ARGUMENTS.at(0).set(copy.cast());
+        }
+        let mut reachable = true;
+        for index in 0..region.count {
+            let argument = *region.arguments.add(index);
+            *copy.add(index) = argument;
+            reachable &= !Hardware::is_on_stack(argument);
+        }
         let can_run = reachable && region.wrapper.is_some();
         if can_run {
             checked!(crate::debug::region::hand_out(region, size));
@@ -48,37 +53,10 @@ pub unsafe fn try_run(region: Region, size: u32) -> bool {
             checked!(crate::debug::region::resume());
         }
         if is_long {
-            drop_long_list(region.count);
+            shared_stack::pop(copy.cast(), bytes);
         }
         can_run
     }
-}
-
-/// Copies `list` to the data-sharing stack. Returns true if workers can reach all that it names.
-///
-/// # Safety
-/// As for `try_run`, and `list` holds `count` arguments.
-#[unsafe(link_section = "lanework.late")]
-#[inline(never)]
-unsafe fn post_long_list(list: *const Argument, count: usize) -> bool {
-    let copy = shared_stack::push(count * size_of::<Argument>());
-    // SAFETY: the workers are waiting, and the new block is as long as the list.
-    unsafe {
-        ARGUMENTS.at(0).set(copy);
-        (0..count).fold(true, |reachable, index| {
-            *copy.cast::<Argument>().add(index) = *list.add(index);
-            reachable && !Hardware::is_on_stack(*list.add(index))
-        })
-    }
-}
-
-/// # Safety
-/// The main thread calls this after `post_long_list`, once the workers are done with the list.
-#[unsafe(link_section = "lanework.late")]
-#[inline(never)]
-unsafe fn drop_long_list(count: usize) {
-    // SAFETY: the copy is the latest of the main thread's blocks.
-    unsafe { shared_stack::pop(ARGUMENTS.at(0).get(), count * size_of::<Argument>()) }
 }
 
 /// # Safety
@@ -91,29 +69,32 @@ pub unsafe fn dismiss() {
     }
 }
 
-/// Returns the work that is posted, and whether the caller is in its team.
+/// Runs each region that is posted and has the caller in its team, until the workers are dismissed.
 ///
 /// # Safety
-/// A worker calls this, between the two barriers.
-pub unsafe fn posted() -> (Option<WrapperFn>, bool) {
-    // SAFETY: the main thread wrote them before the first barrier.
-    let (work, size) = unsafe { (WORK.get(), || WORKERS.get()) };
-    let in_team = work.is_some() && Hardware::thread() < size();
-    if in_team {
-        // SAFETY: no lane has asked since the last region's second barrier.
-        unsafe { team::narrow(size()) };
-        settings::set_own(settings::initial());
-        default_allocator::inherit();
-    }
-    // SAFETY: a worker without work ends.
-    checked!(unsafe {
-        match work {
-            None => crate::debug::block::end_thread(),
-            Some(_) if in_team => crate::debug::region::join(),
-            Some(_) => {}
+/// Each worker calls this, after the kernel's start.
+#[inline(always)]
+pub unsafe fn serve() {
+    // SAFETY: the main thread posts before the first barrier, and waits at the second.
+    unsafe {
+        loop {
+            Hardware::sync_block();
+            let Some(work) = WORK.get() else { break };
+            let (thread, size) = (Hardware::thread(), WORKERS.get());
+            if thread < size {
+                team::narrow(size);
+                settings::set_own(settings::initial());
+                default_allocator::inherit();
+                checked!(crate::debug::region::join());
+                work(0, thread as i32);
+                sync::end_region();
+                task::end_implicit(core::ptr::null_mut());
+                checked!(crate::debug::region::part());
+            }
+            Hardware::sync_block();
         }
-    });
-    (work, in_team)
+        checked!(crate::debug::block::end_thread());
+    }
 }
 
 pub fn arguments() -> *mut Argument {

@@ -4,8 +4,8 @@
 //! The counter and the records belong to the launch, so kernels may overlap.
 
 use super::team::first_threads;
-use crate::abi::{ReduceList, TeamRecords};
-use crate::arch::{self, Gpu, Hardware, atomic, shared};
+use crate::abi::{Contributors, ReduceList, TeamRecords};
+use crate::arch::{Gpu, Hardware, atomic, shared};
 use crate::openmp::state::launch::{self, Mode};
 use crate::openmp::state::member::Member;
 use crate::openmp::state::team;
@@ -13,67 +13,64 @@ use crate::openmp::sync::team_barrier;
 use crate::openmp::workshare::distribute;
 
 shared! {
-    /// What `contribute` returned. Its value is made inside the initial thread's branch, where no
-    /// other can reuse it.
-    static TEAMS_LEFT: u8;
+    static IS_LAST_TEAM: bool;
 }
 
-/// Folds the initial threads' lists. Returns true where the result is to be written back.
-///
-/// That is in one thread but for converted kernels. Their threads must all take the same path, and
-/// a guard then picks thread 0.
-///
-/// Unless `may_leave_idle`, the result waits for the teams without iterations too.
+/// Folds the lists of the `contributors`. Returns true in the thread that is to write the result.
 ///
 /// # Safety
-/// Every thread that runs the kernel's code makes the call, at level 0, once in a launch.
+/// Every thread that runs the code outside regions makes the call, once in a launch.
 #[inline(always)]
-pub unsafe fn reduce(list: ReduceList, records: TeamRecords, may_leave_idle: bool) -> bool {
-    let (mode, thread) = (launch::mode(), Hardware::thread());
-    let is_initial = thread == mode.initial_thread();
-    let writes_back = is_initial || mode == Mode::Converted;
-    // With an index that is worked out anew, no register holds the address across the user's loop.
-    let at_work = distribute::teams_at_work(Hardware::uniform(arch::warp()));
-    let at_work = at_work.filter(|_| may_leave_idle);
-    let teams = Hardware::uniform(at_work.unwrap_or_else(Hardware::blocks));
-    // A team without iterations has nothing to add.
-    if Hardware::block() >= teams {
-        return false;
-    }
-    if teams == 1 {
-        return writes_back;
-    }
-
-    // SAFETY: the last team's acquire follows every write of a record, and the barrier in
-    // `tell_block` passes that on to its other threads.
+pub unsafe fn reduce(list: ReduceList, records: TeamRecords, contributors: Contributors) -> bool {
+    // Only in a combined construct does each thread come here, with a list of its own.
+    let (is_spmd, thread) = (launch::mode() == Mode::Spmd, Hardware::thread());
+    let is_initial = !is_spmd || thread == 0;
+    let mut teams = Hardware::blocks();
+    // SAFETY: the last team's acquire follows every write of a record, and the barrier passes that
+    // on to its other threads.
     unsafe {
-        let mut is_last = false;
-        if is_initial {
-            let left = contribute(list, records, teams);
-            TEAMS_LEFT.set(left);
-            is_last = left == 1;
+        match contributors {
+            Contributors::TeamsAtWork(last) => {
+                teams = distribute::teams_at_work(last);
+                if Hardware::block() >= teams {
+                    return false;
+                }
+                if teams == 1 {
+                    return is_initial;
+                }
+            }
+            Contributors::Threads if is_spmd => first_threads(list, Hardware::block_size()),
+            _ => {}
         }
-        if !tell_block(mode, is_last) {
+        // No thread of any team may still be reading the original when the result replaces it.
+        if is_spmd && !matches!(contributors, Contributors::TeamsAtWork(_)) {
+            Hardware::sync_block_aligned();
+        }
+        if teams == 1 {
+            return is_initial;
+        }
+        let used = teams.min(records.count);
+        if !is_spmd {
+            let is_last = contribute(list, records, teams);
+            if is_last {
+                fold(list, records, 0, 1, used);
+            }
+            return is_last;
+        }
+        if is_initial {
+            IS_LAST_TEAM.set(contribute(list, records, teams));
+        }
+        Hardware::sync_block_aligned();
+        if !IS_LAST_TEAM.get() {
             return false;
         }
-        // Only in a combined construct does each thread have a list of its own to fold into.
-        let used = teams.min(records.count);
-        let holders = if mode == Mode::Spmd {
-            used.min(Hardware::block_size())
-        } else {
-            1
-        };
-        let holder = thread.wrapping_sub(mode.initial_thread());
-        if holder < holders {
-            fold(list, records, holder, holders, used);
+        let holders = used.min(Hardware::block_size());
+        if thread < holders {
+            fold(list, records, thread, holders, used);
         }
-        match mode {
-            Mode::Generic => {}
-            Mode::Spmd => first_threads(list, holders),
-            Mode::Converted => Hardware::sync_block(),
-        }
+        first_threads(list, holders);
     }
-    writes_back
+    is_initial
 }
 
 /// As `reduce`, where the team is still in its region and thread 0 has its result.
@@ -89,12 +86,12 @@ pub unsafe fn reduce_in_region(list: ReduceList, records: TeamRecords) -> bool {
     // SAFETY: as in `reduce`.
     unsafe {
         if id == 0 {
-            TEAMS_LEFT.set(contribute(list, records, teams));
+            IS_LAST_TEAM.set(contribute(list, records, teams));
         }
         if team::binds() {
             team_barrier();
         }
-        if TEAMS_LEFT.get() != 1 {
+        if !IS_LAST_TEAM.get() {
             return false;
         }
         let used = teams.min(records.count);
@@ -109,71 +106,52 @@ pub unsafe fn reduce_in_region(list: ReduceList, records: TeamRecords) -> bool {
     id == 0
 }
 
-/// Returns the initial thread's `is_last` in every thread that runs the kernel's code.
-///
-/// # Safety
-/// They all make the call.
-#[inline(always)]
-unsafe fn tell_block(mode: Mode, is_last: bool) -> bool {
-    if mode == Mode::Generic {
-        return is_last;
-    }
-    // SAFETY: the barrier orders thread 0's writes before the reads.
-    unsafe {
-        // A converted kernel without a region has sent all other threads away.
-        if mode == Mode::Converted {
-            Hardware::sync_block()
-        } else {
-            Hardware::sync_block_aligned()
-        }
-        TEAMS_LEFT.get() == 1
-    }
-}
-
-/// Puts the team's result in its record. Returns how many teams were still to do so, up to 255.
-/// That is 1 in the team that is done last.
+/// Puts the team's result in its record. Returns true in the team that is done last.
 ///
 /// # Safety
 /// One thread of each of the first `teams` makes the call.
 #[inline(always)]
-unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> u8 {
+unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool {
     let team = Hardware::block();
     let record = team % records.count.max(1);
     // SAFETY: the kernel has a teams reduction, so the launch has an environment. Teams that
     // share a record take it in turn, and each release below pairs with a later team's acquire.
     unsafe {
-        let teams_done = &raw mut (*launch::environment()).teams_done;
+        let launch = launch::environment();
+        let (teams_done, buffer) = (&raw mut (*launch).teams_done, (*launch).reduction_buffer);
         if team < records.count {
-            (records.store)(records.buffer, record, list.items);
+            (records.store)(buffer, record, list.items);
         } else {
             // Wait for all earlier rounds. They can finish if teams start in rising order.
             while atomic::device::load(teams_done) < team - record {
                 Hardware::pause();
             }
             atomic::device::acquire();
-            (records.add_to)(records.buffer, record, list.items);
+            (records.add_to)(buffer, record, list.items);
         }
         atomic::device::release();
-        let left = teams - atomic::device::add(teams_done, 1);
-        if left == 1 {
+        let is_last = atomic::device::add(teams_done, 1) == teams - 1;
+        if is_last {
             atomic::device::acquire();
         }
-        left.min(255) as u8
+        is_last
     }
 }
 
 /// Sets the list to the records `first`, `first + step` and so on, below `end`, combined.
 ///
 /// # Safety
-/// The caller has the list to itself, and those records are final.
+/// The caller has the list to itself, those records are final, and the caller has contributed or
+/// has passed a barrier with the thread that has.
 #[inline(always)]
 unsafe fn fold(list: ReduceList, records: TeamRecords, first: u32, step: u32, end: u32) {
     // SAFETY: the caller's promise.
     unsafe {
-        (records.load)(records.buffer, first, list.items);
+        let buffer = (*launch::environment()).reduction_buffer;
+        (records.load)(buffer, first, list.items);
         let mut record = first + step;
         while record < end {
-            (records.add_from)(records.buffer, record, list.items);
+            (records.add_from)(buffer, record, list.items);
             record += step;
         }
     }

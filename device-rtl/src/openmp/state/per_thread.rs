@@ -23,20 +23,21 @@ impl<T> Entry<T> {
     }
 }
 
-/// Declares functions that return the entry of a thread, in a block of at most so many.
+/// Declares functions that return the calling thread's entry.
 ///
 /// The entries past `USUAL_THREADS` are a static of their own, which most kernels then drop.
 macro_rules! per_thread {
     ($($(#[$doc:meta])* fn $name:ident() -> $type:ty = $low:ident, $high:ident;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
-        fn $name(thread: u32, most_threads: u32) -> $crate::openmp::state::per_thread::Entry<$type> {
+        fn $name() -> $crate::openmp::state::per_thread::Entry<$type> {
             use $crate::openmp::state::per_thread::{Entry, USUAL_THREADS};
             $crate::arch::shared! {
                 static $low: [$type; USUAL_THREADS];
                 static $high: [$type; $crate::abi::MAX_THREADS - USUAL_THREADS];
             }
-            let thread = thread as usize;
+            let thread = <$crate::arch::Hardware as $crate::arch::Gpu>::thread() as usize;
+            let most_threads = $crate::arch::facts::all().most_threads();
             Entry(if most_threads as usize <= USUAL_THREADS || thread < USUAL_THREADS {
                 $low.as_ptr().cast::<$type>().wrapping_add(thread)
             } else {

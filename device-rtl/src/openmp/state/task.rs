@@ -6,11 +6,10 @@
 use core::ffi::c_void;
 use core::ptr::null_mut;
 
-use super::launch::{self, Mode};
-use super::nesting;
 use super::per_thread::{Entry, per_thread};
-use crate::abi::Configuration;
-use crate::arch::{Gpu, Hardware, atomic, shared, uses};
+use crate::abi::facts::Facts;
+use crate::arch::facts;
+use crate::arch::{atomic, shared};
 
 #[derive(Clone, Copy)]
 pub enum Event {
@@ -39,51 +38,31 @@ per_thread! {
     fn depth_of() -> u16 = TASK_DEPTHS, MORE_TASK_DEPTHS;
 }
 
-/// As `may_exist`, for the kernel's start, when the launch cannot be read yet.
-fn is_needed(configuration: &Configuration) -> bool {
-    uses::tasks() && (configuration.may_nest() || Mode::of(configuration) == Mode::Generic)
-}
-
-/// # Safety
-/// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(configuration: &Configuration) {
-    if !is_needed(configuration) {
-        return;
-    }
-    let most_threads = configuration.most_threads();
-    nesting::init(most_threads);
-    // SAFETY: the caller's promise.
-    unsafe {
-        current_of(Hardware::thread(), most_threads).set(null_mut());
-        depth_of(Hardware::thread(), most_threads).set(0);
+/// Every thread that runs user code calls this at the kernel's start.
+pub fn init() {
+    if may_exist() {
+        // SAFETY: only its thread touches an entry.
+        unsafe { current().set(null_mut()) };
+        set_depth(0);
     }
 }
 
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init_block(configuration: &Configuration) {
-    if !is_needed(configuration) {
-        return;
-    }
-    // SAFETY: the caller's promise.
-    unsafe {
-        SCHEDULER.set(None);
-        SCHEDULER_LOCK.set(0);
+pub unsafe fn init_block() {
+    if may_exist() {
+        // SAFETY: no other thread touches them before that barrier.
+        unsafe {
+            SCHEDULER.set(None);
+            SCHEDULER_LOCK.set(0);
+        }
     }
 }
 
-/// Returns false if no region of this kernel makes a task.
-///
-/// OpenMPOpt tells each kernel whether its regions may nest, and counts a task as a region.
-#[inline(always)]
-pub fn may_be_in_team() -> bool {
-    uses::tasks() && launch::may_nest()
-}
-
-/// Returns false if this kernel makes no task. A task outside regions keeps a kernel generic.
+/// Returns false if this kernel makes no task.
 #[inline(always)]
 pub fn may_exist() -> bool {
-    may_be_in_team() || uses::tasks() && launch::mode() == Mode::Generic
+    facts::has(Facts::TASKS)
 }
 
 pub fn lock() -> *mut u32 {
@@ -120,20 +99,20 @@ pub fn tell(event: Event) -> bool {
 /// Returns the entry that holds the task which the caller runs. Only its thread touches it.
 #[inline(always)]
 pub fn current() -> Entry<*mut c_void> {
-    current_of(Hardware::thread(), launch::most_threads())
+    current_of()
 }
 
 /// Counts the explicit tasks that the caller has started and not finished.
 #[inline(always)]
 pub fn depth() -> u16 {
     // SAFETY: only its thread touches an entry.
-    let depth = || unsafe { depth_of(Hardware::thread(), launch::most_threads()).get() };
+    let depth = || unsafe { depth_of().get() };
     if may_exist() { depth() } else { 0 }
 }
 
 pub fn set_depth(depth: u16) {
     // SAFETY: only its thread touches an entry.
-    unsafe { depth_of(Hardware::thread(), launch::most_threads()).set(depth) }
+    unsafe { depth_of().set(depth) }
 }
 
 /// Starts an implicit task, and returns the one to give to `end_implicit`.

@@ -3,7 +3,8 @@
 use super::member::Member;
 use super::{launch, level, nesting};
 use crate::abi::MAX_WARPS;
-use crate::arch::{self, Gpu, Hardware, Warp, shared, with_width};
+use crate::abi::facts::Facts;
+use crate::arch::{self, Gpu, Hardware, Warp, facts, shared, with_width};
 use crate::lane_mask::{LaneMask, Width};
 
 shared! {
@@ -11,21 +12,27 @@ shared! {
     static NARROWED_SIZES: [u16; MAX_WARPS];
 }
 
+/// Returns false if every team of this kernel is its whole block.
+pub fn may_narrow() -> bool {
+    facts::has(Facts::NARROWS)
+}
+
 /// Says that the team is only `size` threads of the block or, with 0, all of them.
 ///
 /// # Safety
-/// No lane of the warp will still read or write the size that this one replaces, and those that
-/// make the call together pass the same size.
+/// No lane of the warp will still read or write the size that this one replaces.
 pub unsafe fn narrow(size: u32) {
-    // SAFETY: the caller's promise.
-    unsafe { NARROWED_SIZES.at(arch::warp()).set_with_warp(size as u16) }
+    if may_narrow() {
+        // SAFETY: the lanes that write at the same time have the same size.
+        unsafe { NARROWED_SIZES.at(arch::warp()).set_with_warp(size as u16) }
+    }
 }
 
 /// Returns the size of the active team, unless it is the whole block.
 pub fn partial_size() -> Option<u32> {
     // SAFETY: the kernel's start or, for a worker, its region's set the entry. The other lanes
     // write only this value.
-    let size = unsafe { NARROWED_SIZES.at(arch::warp()).get() };
+    let size = may_narrow().then(|| unsafe { NARROWED_SIZES.at(arch::warp()).get_in_place() })?;
     (size != 0).then_some(size.into())
 }
 
@@ -57,11 +64,8 @@ fn member_if(in_team: bool) -> Member {
     let (id, count) = (Hardware::thread(), size());
     // SAFETY: the host keeps to the bound. LLVM does not learn it from the kernel's attributes.
     unsafe { core::hint::assert_unchecked(id < launch::most_threads()) };
-    // Unless this is known, two paths of `binds` lead here.
-    let id = match core::intrinsics::is_val_statically_known(launch::is_flat_spmd()) {
-        true => id,
-        false => Hardware::keep_here(id),
-    };
+    // Unless the place is known, two paths of `binds` lead here.
+    let id = facts::place().map_or_else(|| Hardware::keep_here(id), |_| id);
     Member { id, count }
 }
 
@@ -70,15 +74,10 @@ pub fn outermost() -> Member {
     member_if(level::has_team())
 }
 
-/// Returns the caller's place in its innermost team.
-pub fn innermost() -> Member {
-    member_if(!nesting::is_nested() && level::has_team())
-}
-
 /// Returns true if a construct that the caller meets binds to the team at level 1, and not to the
-/// caller alone. A flat SPMD kernel has no construct outside its region, so it need not look.
+/// caller alone.
 pub fn binds() -> bool {
-    !nesting::is_nested() && (launch::is_flat_spmd() || level::has_team())
+    !nesting::is_nested() && level::has_team()
 }
 
 /// Returns the caller's place among the threads that share a construct with it.

@@ -1,10 +1,9 @@
-//! Barriers: of a team, whatever part of the block it is, and around guarded writes.
+//! The barrier of a team, whatever part of the block it is.
 
 use super::{counted, lockstep};
 use crate::arch::{self, Gpu, Hardware, atomic, shared};
-use crate::openmp::state::launch::{self, Mode};
 use crate::openmp::state::task::{self, Event};
-use crate::openmp::state::{level, team};
+use crate::openmp::state::team;
 
 shared! {
     /// Grows by `GENERATION` each time that all warps of a team have arrived.
@@ -17,6 +16,9 @@ const GENERATION: u32 = 64;
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init() {
+    if !team::may_narrow() {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe { ARRIVALS.set(0) }
 }
@@ -106,20 +108,4 @@ unsafe fn meet(warps: u32) {
         }
     }
     atomic::block::acquire();
-}
-
-/// Waits for the block if the caller is about to enter one of OpenMPOpt's guards.
-///
-/// In a converted kernel all threads run the sequential code, and a guard lets only thread 0 make
-/// each write. The guard has a barrier after it but none before, so in `step = step + 1` a slow
-/// warp could read the new value. Every guard starts by asking for the hardware thread's number,
-/// which nothing else at level 0 does, and that is where this is called.
-///
-/// # Safety
-/// At level 0 of a converted kernel, the whole block makes the call.
-pub unsafe fn before_guard() {
-    if launch::mode() == Mode::Converted && level::of_warp().is_empty() {
-        // SAFETY: the caller's promise.
-        unsafe { Hardware::sync_block_aligned() }
-    }
 }

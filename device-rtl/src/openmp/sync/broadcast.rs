@@ -79,10 +79,8 @@ unsafe fn stage(
 ) {
     // SAFETY: the caller's promise. A variable that is on no stack is assigned to itself.
     unsafe {
-        let variables = (0..count).map(|index| *list.add(index));
-        let on_stack = variables.clone().filter(|&at| Hardware::is_on_stack(at));
-        let base = on_stack.map(|at| at.addr()).min().unwrap_or(0) & !(ALIGNMENT - 1);
-        for (index, at) in variables.enumerate() {
+        let base = lowest_on_stack(list, count) & !(ALIGNMENT - 1);
+        for (index, at) in (0..count).map(|index| *list.add(index)).enumerate() {
             *staged.add(index) = match Hardware::is_on_stack(at) {
                 true => stack.add(at.addr() - base).cast(),
                 false => at,
@@ -90,4 +88,17 @@ unsafe fn stage(
         }
         copy(staged, list);
     }
+}
+
+/// Inlined, this would choose between two places in a frame, which AMD's back end cannot encode.
+///
+/// # Safety
+/// `list` holds `count` addresses.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+unsafe fn lowest_on_stack(list: *const *mut c_void, count: usize) -> usize {
+    // SAFETY: the index is inside the list. A volatile read keeps it from becoming parameters.
+    let variables = (0..count).map(|index| unsafe { list.add(index).read_volatile() });
+    let on_stack = variables.filter(|&at| Hardware::is_on_stack(at));
+    on_stack.map(|at| at.addr()).min().unwrap_or(0)
 }

@@ -1,4 +1,4 @@
-//! The team's barrier in programs that cancel constructs, in kernels with tasks, and when checked.
+//! The team's barrier in kernels that cancel constructs or have tasks, and when checked.
 //!
 //! A hardware barrier would wait for threads that have left a cancelled region, and could run no
 //! task. So this one counts the threads in a word of shared memory, which also says what has been
@@ -9,11 +9,13 @@ use core::ffi::CStr;
 use bitflags::bitflags;
 
 use super::lockstep;
-use crate::arch::{Gpu, Hardware, atomic, shared, uses};
+use crate::abi::facts::Facts;
+use crate::arch::facts;
+use crate::arch::{Gpu, Hardware, atomic, shared};
 use crate::common::peers;
-use crate::openmp::state::per_thread::{Entry, per_thread};
+use crate::openmp::state::per_thread::per_thread;
 use crate::openmp::state::task::{self, Event};
-use crate::openmp::state::{launch, team};
+use crate::openmp::state::team;
 
 /// One thread at the barrier. The count has 11 bits.
 const ARRIVED: u32 = 1;
@@ -47,26 +49,28 @@ shared! {
 
 per_thread! {
     /// 0, or for a thread that is gone, 1 more than the bit `REGIONS` was when it went.
-    fn gone_of() -> u8 = GONE_IN, MORE_GONE_IN;
+    fn gone() -> u8 = GONE_IN, MORE_GONE_IN;
 }
 
 #[inline(always)]
 pub fn is_in_use() -> bool {
-    uses::cancellation() || task::may_be_in_team() || cfg!(feature = "checked")
+    facts::has(Facts::CANCELLATION) || task::may_exist() || cfg!(feature = "checked")
 }
 
-/// # Safety
-/// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init(most_threads: u32) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        gone_of(Hardware::thread(), most_threads).set(0);
+/// Every thread that runs user code calls this at the kernel's start.
+pub fn init() {
+    if is_in_use() {
+        // SAFETY: only its thread touches an entry.
+        unsafe { gone().set(0) }
     }
 }
 
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init_block() {
+    if !is_in_use() {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe {
         TEAM_WORD.set(0);
@@ -77,10 +81,6 @@ pub unsafe fn init_block() {
 fn word() -> u32 {
     // SAFETY: after `init`, every access is atomic.
     unsafe { atomic::block::load(TEAM_WORD.as_ptr()) }
-}
-
-fn gone() -> Entry<u8> {
-    gone_of(Hardware::thread(), launch::most_threads())
 }
 
 fn is_gone() -> bool {
@@ -138,11 +138,11 @@ fn wait(before: u32, flip: Flags, next: impl Fn(u32) -> Option<u32>) {
             return peers.sync();
         }
         // If all threads have come, this lets the caller see every task that they have made.
-        if uses::tasks() {
+        if facts::has(Facts::TASKS) {
             atomic::block::acquire();
         }
         let phase = flip.bits() | u32::from(before & flip.bits() != 0);
-        let has_tasks = task::may_be_in_team() && task::tell(Event::Idle(phase));
+        let has_tasks = task::may_exist() && task::tell(Event::Idle(phase));
         match next(now) {
             // SAFETY: after `init`, every access is atomic.
             Some(next) if peers.is_first() && !has_tasks => unsafe {
@@ -207,7 +207,7 @@ pub fn cancel(construct: Flags) {
 }
 
 pub fn is_cancelled(constructs: Flags) -> bool {
-    uses::cancellation() && word() & constructs.bits() != 0
+    facts::has(Facts::CANCELLATION) && word() & constructs.bits() != 0
 }
 
 /// Excuses the caller from barriers for the rest of its region.
@@ -228,7 +228,7 @@ pub fn go() {
 /// Every thread of the active team makes the call, unless it has left a cancelled construct.
 #[inline(always)]
 pub unsafe fn all_come() -> bool {
-    if !uses::cancellation() && !cfg!(feature = "checked") {
+    if !facts::has(Facts::CANCELLATION) && !cfg!(feature = "checked") {
         return true;
     }
     lockstep::expect_all_lanes(MISSED);

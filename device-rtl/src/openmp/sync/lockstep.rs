@@ -7,7 +7,7 @@
 use core::ffi::CStr;
 
 use super::counted::{self, Flags};
-use crate::arch::{self, Gpu, Hardware, uses};
+use crate::arch::{self, Gpu, Hardware};
 use crate::common::console;
 use crate::common::turns::may_lose_lanes;
 use crate::openmp::state::team;
@@ -15,19 +15,17 @@ use crate::openmp::state::team;
 /// Stops the kernel in place of a lost lane, with a message if that lane could have had one.
 #[inline(always)]
 pub fn fail(message: &'static CStr) -> ! {
-    match uses::stops() {
-        true => console::fail(message),
-        false => console::fail_cheaply(message),
-    }
+    console::fail_cheaply(message)
 }
 
 /// Lets any other thread run for a moment, in a loop that waits for one.
 pub fn pause_for_thread() {
-    // Only a bare kernel has kept its other lanes.
     if Hardware::LOCKSTEP && Hardware::lane() != 0 {
-        console::fail_cheaply(c"a lane of a bare kernel waits for another thread, in lockstep");
+        console::fail_cheaply(
+            c"a lane of a bare kernel, or of one built without the plugin, waits for another thread, in lockstep",
+        );
     }
-    Hardware::pause_for_thread();
+    Hardware::pause();
 }
 
 /// Returns true if some lanes that the team has in this warp are neither here nor cancelled.

@@ -7,4 +7,4 @@ pub mod counted;
 pub mod lock;
 pub mod lockstep;
 
-pub use barrier::{barrier, before_guard, end_region, init, team_barrier};
+pub use barrier::{barrier, end_region, init, team_barrier};

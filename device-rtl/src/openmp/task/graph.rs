@@ -208,8 +208,8 @@ pub fn reset(id: i32) {
         let link = links.find(|link| link.get().is_some_and(|other| ptr::eq(other, graph)));
         link.inspect(|link| link.set(graph.next.get()));
     });
-    // SAFETY: the graph is claimed and off the list, and its tasks are complete. The nodes are in the
-    // table's arena, so that goes after them.
+    // SAFETY: the graph is claimed and off the list, and its tasks are complete. The nodes are in
+    // the table's arena, so that goes after them.
     unsafe {
         graph.nodes().for_each(|(_, task)| task.free());
         graph.root.table.get().inspect(|table| table.free());

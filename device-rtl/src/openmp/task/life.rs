@@ -149,7 +149,7 @@ unsafe fn submit_any(task: &'static Task, dependences: &[Dependence], is_undefer
         in_state!(WaitTaskwait);
         wait::until(parent, parent.open_group.get(), &task.blockers, 1);
     }
-    // SAFETY: its predecessors are complete, and the blocker that is left keeps it out of the queues.
+    // SAFETY: its predecessors are complete, and its last blocker keeps it out of the queues.
     unsafe { run::run(task) };
     if let Some(graph) = graph.filter(|_| is_undeferred) {
         graph.end_stage();

@@ -1,6 +1,6 @@
 //! Tasks that are ready to run. Each parent has a queue, so that it can find its own children.
 //!
-//! The team lists the queues that its idle threads may take from. Only the hints go without the lock.
+//! The team lists the queues that its idle threads may take from. Only the hints need no lock.
 
 use super::cells::chain;
 use super::lock::Guard;

@@ -12,7 +12,7 @@ use super::pool::{self, Arena, Granule, Pooled};
 use crate::abi::task::{Access, Descriptor, ReductionItem};
 use crate::arch::{Gpu, Hardware};
 use crate::openmp::state::controls::Settings;
-use crate::openmp::state::{self, team};
+use crate::openmp::state::{self};
 
 bitflags! {
     #[derive(Clone, Copy)]
@@ -101,7 +101,8 @@ pub struct Group {
     pub(super) reductions: Link<Reduction>,
 }
 
-/// One variable of a task reduction. A link for each thread of the block follows, which only that thread sets.
+/// One variable of a task reduction. A link for each thread of the block follows, which only that
+/// thread sets.
 #[repr(C, align(16))]
 pub struct Reduction {
     pub(super) next: Link<Reduction>,
@@ -280,7 +281,7 @@ impl Group {
 /// Returns false if no task can be made here, so that there is none to wait for.
 #[inline(always)]
 pub fn may_make_tasks() -> bool {
-    state::task::may_be_in_team() || state::task::may_exist() && !team::binds()
+    state::task::may_exist()
 }
 
 /// Makes `task` the caller's, and returns the one that was.

@@ -6,8 +6,10 @@ use super::cells::chain;
 use super::lock::locked;
 use super::records::{Flags, Node, Task, make_current};
 use super::{board, depend, pool, queue};
+use crate::abi::facts::Facts;
 use crate::abi::task::Descriptor;
-use crate::arch::{Gpu, Hardware, atomic, uses};
+use crate::arch::facts;
+use crate::arch::{Gpu, Hardware, atomic};
 use crate::common::console;
 use crate::openmp::state::{self, settings, team};
 use crate::openmp::sync::counted;
@@ -16,7 +18,7 @@ use crate::openmp::sync::counted;
 #[inline(always)]
 pub fn discards(task: &Task) -> bool {
     let mut groups = chain(task.group.get(), |group| &group.outer);
-    uses::cancellation()
+    facts::has(Facts::CANCELLATION)
         && (groups.any(|group| group.is_cancelled.get() != 0)
             || team::binds() && counted::is_cancelled(counted::Flags::REGION_CANCELLED))
 }

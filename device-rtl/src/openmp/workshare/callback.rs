@@ -49,7 +49,7 @@ pub unsafe fn in_order(trips: u64, mut body: impl FnMut(u64)) {
                 has_last: 0,
             };
             dispatch::start(schedule, 0, last, 1);
-            while dispatch::next(&mut cursor) {
+            while dispatch::next(&mut cursor, None) {
                 for iteration in cursor.chunk.0..cursor.chunk.1 + 1 {
                     body(iteration);
                     ordered::end_iteration();

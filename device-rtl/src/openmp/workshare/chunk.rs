@@ -65,7 +65,7 @@ pub struct Share<T> {
 
 impl<T: Count> Share<T> {
     /// Returns no iterations of a loop that ends at `upper`.
-    fn after(upper: T) -> Self {
+    pub fn after(upper: T) -> Self {
         Self {
             lower: upper + T::from(1),
             upper,
@@ -125,53 +125,68 @@ impl Member {
         }
     }
 
-    /// Returns the caller's place among the blocks of a loop if the last block must go to the
-    /// member that `static, 1` would give the iteration `span` to.
+    /// Gives each team one run of iterations. It is whole rounds of the team's `threads`, which
+    /// keeps their accesses aligned.
     #[inline(always)]
-    pub fn rotated<T: Count>(self, span: T) -> Self {
-        let count = self.count.max(1);
-        if span < T::from(count) {
-            return self;
+    pub fn run<T: Count>(self, lower: T, upper: T, threads: u32) -> Share<T> {
+        let (one, span, threads) = (T::from(1), upper - lower, T::from(threads.max(1)));
+        let round = threads.saturating_mul(T::from(self.count)).max(one);
+        // The host launches a thread for each iteration if it can, and division is slow.
+        let rounds = if span < round {
+            one
+        } else {
+            span / round + one
+        };
+        let length = rounds.saturating_mul(threads);
+        let first = T::from(self.id).saturating_mul(length);
+        if first > span {
+            return Share::after(upper);
         }
-        let owner = (span % T::from(count)).low_word();
-        let id = (self.id + count - 1 - owner) % count;
-        Self { id, count }
+        let left = span - first + one;
+        Share {
+            lower: lower + first,
+            upper: lower + first + length.min(left) - one,
+            stride: left,
+            last: left <= length,
+        }
     }
+}
 
-    /// Returns how many members have work when the chunks `0..=last` are dealt.
-    #[inline(always)]
-    pub fn at_work<T: Count>(self, last: T) -> u32 {
-        last.min(T::from(self.count - 1)).low_word() + 1
-    }
+/// A thread's place among all those of the teams that share a loop.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    pub team: Member,
+    pub thread: Member,
+}
 
-    /// Gives each team one run of iterations, of at least `least` unless the loop ends. A long
-    /// run is whole rounds of the team's `threads`, which keeps their accesses aligned.
-    ///
-    /// Also returns how many teams take part. No other team has a run.
+impl Grid {
+    /// Deals single iterations to all threads in turn, as a grid-stride loop in CUDA does. Their
+    /// number must not be above `T::SAFE_STRIDE`. In a loop of 32 bits, a team may be beyond
+    /// the count, and then gets no iteration.
     #[inline(always)]
-    pub fn run<T: Count>(self, lower: T, upper: T, threads: u32, least: u32) -> (Share<T>, u32) {
-        let (one, span, id) = (T::from(1), upper - lower, T::from(self.id));
-        let (threads, least) = (T::from(threads), T::from(least).max(one));
-        let (length, teams) = if span / least < T::from(self.count) {
-            (least, (span / least).low_word() + 1)
-        } else {
-            let round = threads.saturating_mul(T::from(self.count)).max(one);
-            ((span / round + one) * threads, self.count)
+    pub fn share<T: Count>(self, lower: T, upper: T) -> Share<T> {
+        let [id, teams] = [self.team.id, self.team.count].map(T::from);
+        let threads = T::from(self.thread.count);
+        let first = match size_of::<T>() < 8 && id >= teams {
+            true => upper + T::from(1),
+            false => lower + id * threads + T::from(self.thread.id),
         };
-        // In a 32-bit loop, the product could wrap around for a team far beyond the end.
-        let id = if size_of::<T>() < 8 {
-            id.min(T::from(teams))
-        } else {
-            id
-        };
-        let first = lower + id * length;
-        let share = Share {
+        Share {
             lower: first,
-            upper: first + length - one,
-            stride: span + one,
-            last: first <= upper && upper - first < length,
-        };
-        (share, teams)
+            upper: first,
+            stride: teams * threads,
+            last: self.owner(upper - lower) == (self.team.id, self.thread.id),
+        }
+    }
+
+    /// Returns the team and the thread that `share` gives an iteration to.
+    #[inline(always)]
+    pub fn owner<T: Count>(self, iteration: T) -> (u32, u32) {
+        let [teams, threads] = [self.team, self.thread].map(|it| T::from(it.count.max(1)));
+        (
+            (iteration / threads % teams).low_word(),
+            (iteration % threads).low_word(),
+        )
     }
 }
 
@@ -225,35 +240,41 @@ mod tests {
 
         #[test]
         fn runs_cover_the_loop(
-            count in 1..70u32, upper in 0..1u32 << 30, shift in 0..30u32,
-            threads in 1..129u32, least in 128..130u32
+            count in 1..70u32, upper in 0..1u32 << 30, shift in 0..30u32, threads in 1..129u32
         ) {
             let (upper, mut next) = (upper >> shift, 0);
-            let count = if upper < 80 * least { count << (shift % 25) } else { count };
-            for id in (0..count).take(80).chain((count > 80).then(|| count - 1)) {
-                let (share, teams) = Member { id, count }.run(0, upper, threads, least);
-                if share.lower > upper {
-                    assert!(!share.last && share.lower < 1 << 31);
-                    continue;
+            for id in 0..count {
+                let share = Member { id, count }.run(0, upper, threads);
+                match ranges(share, upper)[..] {
+                    [] => assert!(!share.last),
+                    [(first, last)] => {
+                        assert!(first == next && first % threads == 0);
+                        assert!(share.last == (last == upper) && last - first < upper / count + threads);
+                        next = last + 1;
+                    }
+                    _ => panic!("more than one run"),
                 }
-                let [(first, last)] = ranges(share, upper)[..] else { panic!("not one chunk") };
-                assert!(id < teams && first == next && share.last == (last == upper));
-                assert!(last - first < least.max(upper / count + threads));
-                next = last + 1;
             }
             assert_eq!(next, upper + 1);
         }
 
         #[test]
-        fn rotation_ends_both_static_schedules_on_one_thread(count in 1..200u32, upper in 0..900u32) {
-            let mut places = Vec::new();
-            for member in (0..count).map(|id| Member { id, count }) {
-                let block = member.rotated(upper).share(0, upper, None);
-                assert_eq!(block.last, member.share(0, upper, Some(1)).last);
-                places.push(member.rotated(upper).id);
+        fn a_grid_runs_each_iteration_once(teams in 1..20u32, threads in 1..40u32, upper in 0..2000u32) {
+            let mut runs = vec![0; upper as usize + 1];
+            for (team, thread) in (0..teams).flat_map(|it| (0..threads).map(move |id| (it, id))) {
+                let team = Member { id: team, count: teams };
+                let share = Grid { team, thread: Member { id: thread, count: threads } }.share(0, upper);
+                let own = ranges(share, upper);
+                own.iter().for_each(|range| runs[range.0 as usize] += 1);
+                assert_eq!(share.last, own.last() == Some(&(upper, upper)));
             }
-            places.sort();
-            assert!(places.into_iter().eq(0..count));
+            assert!(runs.iter().all(|&count| count == 1));
+        }
+
+        #[test]
+        fn a_huge_grid_does_not_overflow(id in 1u32 << 22..1 << 31, upper in 0..1u32 << 30) {
+            let (team, thread) = (Member { id, count: 1 << 20 }, Member { id: 5, count: 1024 });
+            assert_eq!(ranges(Grid { team, thread }.share(0, upper), upper), []);
         }
 
         #[test]

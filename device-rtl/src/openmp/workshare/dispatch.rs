@@ -3,10 +3,12 @@
 //! A team numbers such loops as it meets them, and gives each a counter of a ring until its last
 //! warp has left. So after `nowait` a warp can be `RING - 1` loops ahead of the slowest.
 
-use super::plan::{Plan, congruent};
-use super::{distribute, ordered};
-use crate::abi::{Kind, MAX_WARPS, Schedule};
-use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, uses, with_width};
+use super::ordered;
+use super::plan::Plan;
+use crate::abi::facts::Facts;
+use crate::abi::{Kind, KnownSchedule, MAX_WARPS, Schedule};
+use crate::arch::facts;
+use crate::arch::{self, Gpu, Hardware, Warp, atomic, shared, with_width};
 use crate::common::console;
 use crate::lane_mask::{LaneMask, Width};
 use crate::openmp::state::{settings, team};
@@ -36,8 +38,7 @@ shared! {
     static TURNS: [u32; RING as usize];
     /// The number of the loop that each warp is in, or will meet next.
     static LOOP_OF_WARP: [u8; MAX_WARPS];
-    // That loop's plan, which every lane writes. A kernel whose loops are all `dynamic`, or whose
-    // chunks all have one iteration, stores only zeros in one of these, and then folds it.
+    // That loop's plan, which every lane writes.
     static KINDS: [Kind; MAX_WARPS];
     static ARE_ORDERED: [bool; MAX_WARPS];
     static SIZES_LESS_ONE: [u64; MAX_WARPS];
@@ -47,6 +48,9 @@ shared! {
 /// # Safety
 /// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init() {
+    if !facts::has(Facts::DISPATCH) {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe {
         LOOP_OF_WARP.at(arch::warp()).set_with_warp(0);
@@ -56,6 +60,9 @@ pub unsafe fn init() {
 /// # Safety
 /// The initial thread calls this at the kernel's start, and a barrier follows.
 pub unsafe fn init_block() {
+    if !facts::has(Facts::DISPATCH) {
+        return;
+    }
     // SAFETY: the caller's promise.
     unsafe {
         // The widest stores that there are.
@@ -113,7 +120,7 @@ unsafe fn await_slot() {
     let number = current_loop();
     // SAFETY: the caller's promise. Every access that could be concurrent is atomic.
     unsafe {
-        if uses::cancellation() {
+        if facts::has(Facts::CANCELLATION) {
             // A thread that cancels a loop never says that it has left, so all use one slot.
             sync::barrier();
             atomic::block::swap(&raw mut (*slot(number)).chunks_drawn, 0);
@@ -144,19 +151,28 @@ pub struct Cursor {
 /// # Safety
 /// The caller is between `start` and `finish`.
 #[inline(always)]
-pub unsafe fn next(cursor: &mut Cursor) -> bool {
+pub unsafe fn next(cursor: &mut Cursor, known: Option<KnownSchedule>) -> bool {
     if !team::binds() {
         return core::mem::replace(&mut cursor.has_last, 1) == 0;
     }
     let (warp, threads) = (arch::warp(), team::size());
     // SAFETY: the caller has written the plan, and it stays until the whole warp has left.
     let (kind, size, (lower, span)) = unsafe {
-        let size = SIZES_LESS_ONE.at(warp).get() + 1;
-        (KINDS.at(warp).get(), size, FIRSTS_AND_SPANS.at(warp).get())
+        let size = match known {
+            Some(known) if known.has_chunks_of_one => 1,
+            _ => SIZES_LESS_ONE.at(warp).get() + 1,
+        };
+        let kind = known
+            .and_then(|it| it.schedule.kind)
+            .unwrap_or_else(|| KINDS.at(warp).get());
+        (kind, size, FIRSTS_AND_SPANS.at(warp).get())
     };
     let plan = Plan { kind, span, size };
     // SAFETY: as for the plan.
-    let is_ordered = unsafe { ARE_ORDERED.at(warp).get() };
+    let is_ordered = known.map_or_else(
+        || unsafe { ARE_ORDERED.at(warp).get() },
+        |it| it.schedule.is_ordered,
+    );
     // Lanes take ordered chunks in rising order, so one leaves only when there are none left.
     let is_short = is_ordered && lockstep::has_lost_lanes();
     if is_ordered && !ordered::may_take_chunk(cursor.round) {
@@ -174,17 +190,8 @@ pub unsafe fn next(cursor: &mut Cursor) -> bool {
         cursor.round += 1;
         round * u64::from(threads) + u64::from(Hardware::thread())
     };
-    let (mut first, size) = plan.chunk(number, threads);
+    let (first, size) = plan.chunk(number, threads);
     if first + (size - 1) >= span {
-        if kind != Kind::Blocks && distribute::teams_at_work(warp).is_some() {
-            let is_owed = cursor.has_last == 0
-                && distribute::owns_last(congruent(span, Hardware::block_size()));
-            first = if is_owed {
-                plan.final_chunk(threads)
-            } else {
-                span + 1
-            };
-        }
         cursor.has_last |= u32::from(first <= span);
     }
     if is_short && first <= span {
@@ -223,7 +230,7 @@ where
     match Hardware::active_lanes() {
         // Counting bits is slow, and a full warp needs none.
         lanes if lanes == LaneMask::all() => draw_for(LaneMask::all(), arch::lane()),
-        lanes => draw_for(lanes, lanes.rank(arch::lane())),
+        lanes => draw_for(lanes, Hardware::rank(lanes)),
     }
 }
 
@@ -238,7 +245,7 @@ pub unsafe fn finish() {
     if lockstep::has_lost_lanes() && unsafe { ARE_ORDERED.at(arch::warp()).get() } {
         lockstep::fail(ordered::LOST_LANE);
     }
-    if uses::cancellation() {
+    if facts::has(Facts::CANCELLATION) {
         return;
     }
     // SAFETY: the caller's promise.

@@ -1,99 +1,102 @@
-//! Loops that the teams share.
+//! Loops that the teams share, alone or together with their threads.
 
-use core::hint::select_unpredictable;
-use core::intrinsics::is_val_statically_known;
-
-use super::chunk::{Count, Share};
-use crate::abi::MAX_WARPS;
-use crate::arch::{self, Gpu, Hardware, shared};
+use super::chunk::{Count, Grid, Share};
+use crate::abi::Static;
+use crate::arch::{Gpu, Hardware};
 use crate::openmp::state::launch::{self, Mode};
+use crate::openmp::state::member::Member;
 use crate::openmp::state::team;
 
-shared! {
-    /// For each warp, how many teams have a part in the loop of a combined construct, or 0.
-    static TEAMS_AT_WORK: [u32; MAX_WARPS];
-}
+/// A grid can have more threads than a loop of 32 bits can step over. This is far more teams than a
+/// GPU runs at once, and few enough for the step between addresses of doubles to fit in a register.
+const MOST_TEAMS: u32 = 1 << 18;
 
-/// # Safety
-/// Every thread that runs user code calls this at the kernel's start, and a barrier follows.
-pub unsafe fn init() {
-    // SAFETY: the caller's promise.
-    unsafe { TEAMS_AT_WORK.at(arch::warp()).set_with_warp(0) }
-}
-
-/// In a combined construct, returns how many teams take part. They are the first ones, and
-/// the others learn only that they are not among them. `warp` is the caller's.
-pub fn teams_at_work(warp: u32) -> Option<u32> {
-    if launch::mode() != Mode::Spmd {
-        return None;
-    }
-    // SAFETY: after `init`, the lanes write only one value, each before it reads.
-    let teams = unsafe { TEAMS_AT_WORK.at(warp).get() };
-    (teams != 0).then_some(teams)
-}
-
-/// Returns true in the thread that must run the last iteration, `span`, of a team's chunk.
+/// Returns how many teams have a part in a loop that runs as one over the grid, and whose last
+/// iteration is `span`. They are the first ones.
 ///
-/// In a combined construct, clang gives each thread its own copy of the team's `lastprivate`
-/// variables. Those that are told `last` write theirs out, so just this one is told. It is the
-/// one that the default schedule gives the iteration to.
-pub fn owns_last<T: Count>(span: T) -> bool {
-    span % T::from(Hardware::block_size().max(1)) == T::from(Hardware::thread())
-}
-
-/// Returns true if `chunk` is clang's choice for a loop without `dist_schedule`.
-///
-/// Only that one is the block's volume as the optimizer sees it: no query has the same expression.
-/// Unoptimized code cannot tell, and takes the chunk as the user's.
+/// The host may launch many small teams, and each that takes part in a reduction has to add its
+/// result. So only as many do as the loop would fill at their largest.
 #[inline(always)]
-fn is_default<T: Count>(chunk: T) -> bool {
-    let is_volume = chunk == T::from(Hardware::block_volume());
-    is_val_statically_known(is_volume) && is_volume && launch::most_threads() > 1
+pub fn teams_at_work<T: Count>(span: T) -> u32 {
+    let (league, threads) = (
+        team::in_league(),
+        launch::most_threads().next_power_of_two(),
+    );
+    match launch::reduces_across_teams() {
+        true => league.count.min(
+            (span / T::from(threads))
+                .min(T::from(MOST_TEAMS - 1))
+                .low_word()
+                + 1,
+        ),
+        false if size_of::<T>() < 8 => league.count.min(MOST_TEAMS),
+        false => league.count,
+    }
+}
+
+/// Returns the caller's place in such a loop, where it is `thread` of its team.
+#[inline(always)]
+pub fn in_grid<T: Count>(thread: Member, span: T) -> Grid {
+    let team = Member {
+        id: Hardware::block(),
+        count: teams_at_work(span),
+    };
+    Grid { team, thread }
 }
 
 /// Returns the calling team's share of a `distribute` loop.
 #[inline(always)]
-pub fn share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
-    let league = team::in_league();
-    if launch::mode() != Mode::Spmd {
-        return league.share(lower, upper, chunk);
+pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
+    let (league, one, span) = (team::in_league(), T::from(1), upper - lower);
+    let is_spmd = launch::mode() == Mode::Spmd;
+    let in_block = Member {
+        id: Hardware::thread(),
+        count: Hardware::block_size(),
+    };
+    if size_of::<T>() == 8 {
+        // SAFETY: no loop of 2^62 iterations would end. This spares a test of the length's sign.
+        unsafe { core::hint::assert_unchecked(upper < T::SAFE_STRIDE) };
     }
-    let (one, span) = (T::from(1), upper - lower);
-    // clang reduces across the team for each chunk, so there should be just one.
-    let in_one_run = launch::reduces_across_teams() && chunk.is_some_and(is_default);
-    let (mut share, teams, last_chunk) = match chunk.map(|chunk| chunk.max(one)) {
-        Some(_) if in_one_run => {
-            let (threads, least) = (Hardware::block_size(), launch::most_threads());
-            let (share, teams) = league.run(lower, upper, threads, least);
-            (share, teams, share.lower)
+    match schedule {
+        // The team's region gets the whole loop, and picks its threads' iterations.
+        Static::Grid => {
+            let grid = in_grid(in_block, span);
+            let is_idle = launch::reduces_across_teams() && grid.team.id >= grid.team.count;
+            let (team, thread) = grid.owner(span);
+            Share {
+                lower: if is_idle { upper + one } else { lower },
+                upper,
+                stride: span + one,
+                last: team == grid.team.id && (!is_spmd || thread == in_block.id),
+            }
         }
-        Some(chunk) => {
-            // The same number, from one register instead of three.
-            let size = T::from(Hardware::block_size().max(1));
-            let chunk = select_unpredictable(is_default(chunk), size, chunk);
-            let teams = league.at_work(span / chunk);
-            (
-                league.share(lower, upper, Some(chunk)),
-                teams,
-                upper - span % chunk,
-            )
+        Static::Spread if is_spmd => {
+            let grid = in_grid(in_block, span);
+            match grid.team.id < grid.team.count {
+                true => grid.share(lower, upper),
+                false => Share::after(upper),
+            }
         }
-        None => {
-            let share = league.share(lower, upper, None);
-            (share, league.at_work(span), share.lower)
+        Static::Spread => league.share(lower, upper, Some(one)),
+        // With one run for each team, there is one region and one reduction in it.
+        Static::Runs => one_writes_out(league.run(lower, upper, in_block.count), None, upper),
+        Static::Blocks => one_writes_out(league.share(lower, upper, None), None, upper),
+        Static::Chunks(chunk) => {
+            let share = league.share(lower, upper, Some(chunk));
+            one_writes_out(share, Some(span % chunk.max(one)), upper)
         }
-    };
-    // From this, and only as a `select`, the optimizer learns in time that the loop ends at once.
-    let to_the_end = (upper + one).wrapping_sub(share.lower);
-    share.stride = select_unpredictable(in_one_run, to_the_end, share.stride);
-    share.last &= owns_last(upper - last_chunk);
-    // Other kernels ask only whether there is such a loop, and are spared a division.
-    let teams = if launch::reduces_across_teams() {
-        teams
-    } else {
-        league.count
-    };
-    // SAFETY: as in `teams_at_work`.
-    unsafe { TEAMS_AT_WORK.at(arch::warp()).set_with_warp(teams) };
+    }
+}
+
+/// In an SPMD kernel that the plugin has not seen, each thread has its own copy of the team's
+/// `lastprivate` variables, and writes them out if it is told `last`. So only that thread is told
+/// to which the default schedule gives the last iteration, number `offset` of its chunk.
+#[inline(always)]
+fn one_writes_out<T: Count>(mut share: Share<T>, offset: Option<T>, upper: T) -> Share<T> {
+    if launch::mode() == Mode::Spmd {
+        let offset = offset.unwrap_or(upper.wrapping_sub(share.lower));
+        share.last &=
+            offset % T::from(Hardware::block_size().max(1)) == T::from(Hardware::thread());
+    }
     share
 }

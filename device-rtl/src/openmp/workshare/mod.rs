@@ -17,24 +17,20 @@ pub(crate) mod ordered;
 
 #[cfg(gpu)]
 use crate::{
-    arch,
-    openmp::state::{launch, member::Member, team},
+    abi::Static,
+    openmp::state::team,
     openmp::workshare::chunk::{Count, Share},
 };
 
 /// Returns the calling thread's share of a static loop, or of a list of sections.
 #[cfg(gpu)]
 #[inline(always)]
-pub(crate) fn static_share<T: Count>(lower: T, upper: T, chunk: Option<T>) -> Share<T> {
-    if !team::binds() {
-        // clang steps through a combined construct's iterations by the stride, so a chunk counts.
-        return Member::ALONE.share(lower, upper, chunk);
+pub(crate) fn static_share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
+    let member = team::member();
+    match schedule {
+        // The region was given the whole loop, which starts at 0.
+        Static::Grid => distribute::in_grid(member, upper).share(T::from(0), upper),
+        Static::Chunks(chunk) => member.share(lower, upper, Some(chunk)),
+        _ => member.share(lower, upper, None),
     }
-    let mut member = team::member();
-    let is_combined = || distribute::teams_at_work(arch::warp()).is_some();
-    if chunk.is_none() && launch::reduces_across_teams() && is_combined() {
-        // The team's chunk may be longer than one round: see `distribute::owns_last`.
-        member = member.rotated(upper - lower);
-    }
-    member.share(lower, upper, chunk)
 }

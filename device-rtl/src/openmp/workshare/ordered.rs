@@ -5,8 +5,8 @@ use core::ffi::CStr;
 use super::dispatch;
 use crate::arch::{Gpu, Hardware, atomic};
 use crate::common::peers;
-use crate::openmp::state::per_thread::{Entry, per_thread};
-use crate::openmp::state::{launch, team};
+use crate::openmp::state::per_thread::per_thread;
+use crate::openmp::state::team;
 use crate::openmp::sync::counted::{self, Flags};
 
 pub const LOST_LANE: &CStr = c"a thread has aborted, or failed an assertion, in an ordered loop";
@@ -15,11 +15,7 @@ pub const LOST_LANE: &CStr = c"a thread has aborted, or failed an assertion, in 
 pub const MOST_ITERATIONS: u64 = 1 << 31;
 
 per_thread! {
-    fn iteration_of() -> u32 = ITERATIONS, MORE_ITERATIONS;
-}
-
-fn iteration() -> Entry<u32> {
-    iteration_of(Hardware::thread(), launch::most_threads())
+    fn iteration() -> u32 = ITERATIONS, MORE_ITERATIONS;
 }
 
 /// Says which iteration the caller starts, counted from 0.

@@ -56,13 +56,6 @@ impl Plan {
         (start + number * self.size, self.size)
     }
 
-    /// Returns the first iteration of the chunk that ends the loop. The kind is not `Blocks`.
-    #[inline(always)]
-    pub fn final_chunk(self, threads: u32) -> u64 {
-        let guided = self.rounds(threads).sum::<u64>() * u64::from(threads);
-        self.span - (self.span - guided) % self.size.max(1)
-    }
-
     /// Returns the size of the chunks in each guided round. They never reach the last iteration.
     #[inline(always)]
     fn rounds(self, threads: u32) -> impl Iterator<Item = u64> {
@@ -76,16 +69,6 @@ impl Plan {
             (size > self.size).then_some(size)
         })
     }
-}
-
-/// Returns a word with the same remainder by `threads`. A wide division takes many registers.
-#[inline(always)]
-pub fn congruent(mut number: u64, threads: u32) -> u32 {
-    while number >> 32 != 0 {
-        let weight = threads.wrapping_neg() % threads.max(1);
-        number = (number >> 32) * u64::from(weight) + u64::from(number as u32);
-    }
-    number as u32
 }
 
 #[cfg(test)]
@@ -109,9 +92,6 @@ mod tests {
         assert_eq!(next, plan.span + 1);
         let count = chunks.len() as u64;
         assert!((count..count + 2048).all(|n| chunk(n).is_none()));
-        if plan.kind != Kind::Blocks {
-            assert_eq!(chunks.last().unwrap().0, plan.final_chunk(threads));
-        }
         chunks.iter().map(|&(a, b)| b - a + 1).collect()
     }
 
@@ -144,11 +124,6 @@ mod tests {
                 assert!(taken >= size.max(fair / 2).saturating_sub(1) && taken <= size.max(fair + 1));
                 left -= taken;
             }
-        }
-
-        #[test]
-        fn a_congruent_word_has_the_same_remainder(number: u64, threads in 1..1025u32) {
-            assert_eq!(u64::from(congruent(number, threads) % threads), number % u64::from(threads));
         }
 
         #[test]

@@ -26,12 +26,15 @@ CASE(read_of_shared_memory) {
 #pragma omp atomic write
       cell[0] = 2;
     }
-#pragma omp atomic read
-    seen = cell[0];
-    out[id] = seen;
-    __asm__ volatile("" ::: "memory");
-    if (bug && id == 0)
+    // The warps that read plainly make no atomic read, which on AMD could order or hide theirs.
+    if (bug && id < 64) {
       out[id] = cell[0]; // BUG read_of_shared_memory: data race; shared memory
+      __asm__ volatile("" ::: "memory");
+    } else {
+#pragma omp atomic read
+      seen = cell[0];
+      out[id] = seen;
+    }
   }
   return out[0] == 1 || out[0] == 2;
 }

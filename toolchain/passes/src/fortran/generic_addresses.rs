@@ -27,7 +27,7 @@ fn put_back_on_stack(old: Instruction) {
     let (content, count) = old.allocation().expect("this is an alloca");
     let code = Builder::before(old);
     let new = code.alloca(content, count);
-    new.align_like(old);
+    new.set_alignment(old.alignment());
     old.replace_with(code.cast_pointer(*new, old.ty()));
 }
 
@@ -40,14 +40,11 @@ fn mend_intrinsic(call: Call) {
         return;
     }
     let (name, arguments) = (callee.name(), call.arguments());
-    let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
     if name.starts_with("llvm.lifetime.") {
         // These may name only an `alloca` itself.
         call.erase();
-    } else if name.starts_with("llvm.memset") {
-        call.set_callee(callee.overload(&[types[0], types[2]]));
     } else if name.starts_with("llvm.mem") {
-        call.set_callee(callee.overload(&types[..3]));
+        call.fit_copy_to_arguments();
     } else {
         // The others, such as `llvm.stacksave`, are about the stack itself.
         let code = Builder::before(*call);

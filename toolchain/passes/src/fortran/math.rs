@@ -1,7 +1,7 @@
 //! Calls the vendor's math library where flang uses the host's names, or intrinsics that no GPU's
 //! back end expands: `sin` and `llvm.sin.f64` become `__nv_sin` or `__ocml_sin_f64`.
 
-use crate::ir::{Builder, Module, Vendor};
+use crate::ir::{Builder, Module, Opcode, Vendor};
 
 /// Both vendors' libraries have these, under the names that C has for `double`.
 const FUNCTIONS: [&str; 32] = [
@@ -60,6 +60,6 @@ fn expand_nint(module: Module, integer_bits: u32, bits: u32) {
     for call in module.calls_of(&format!("llvm.lround.i{integer_bits}.f{bits}")) {
         let (code, real) = (Builder::before(*call), call.arguments()[0]);
         let whole = code.call_named(&format!("llvm.round.f{bits}"), real.ty(), &[real]);
-        call.replace_with(code.real_to_integer(whole, call.ty()));
+        call.replace_with(code.cast(Opcode::LLVMFPToSI, whole, call.ty()));
     }
 }

@@ -8,7 +8,6 @@ pub mod locals;
 pub mod locks;
 pub mod math;
 pub mod modes;
-pub mod nesting;
 pub mod ordered;
 pub mod reductions;
 pub mod workers;
@@ -32,7 +31,6 @@ pub fn mend(module: Module) -> Result<()> {
     workers::give_regions(module);
     ordered::mark_loops(module)?;
     reductions::mark_in_regions(module);
-    nesting::reveal(module);
     convergence::mark(module);
     critical::take_lanes_in_turn(module);
     locks::rename(module);

@@ -6,10 +6,12 @@
 use device_rtl::abi::{ExecMode, MAX_THREADS};
 
 use super::locals::fixed_type;
-use super::{generic_addresses, is_part_of, modes};
+use super::{generic_addresses, is_part_of};
 use crate::ir::Opcode::LLVMRet;
 use crate::ir::{Builder, Function, Instruction, Module, Vendor};
-use crate::openmp::{Kernel, Region, SHARED_VARIABLES, Setting, loop_body};
+use crate::openmp::{
+    ALLOCATE_SHARED, FREE_SHARED, KERNEL_END, Kernel, Region, SHARED_VARIABLES, Setting, loop_body,
+};
 
 /// The attributes whose last number bounds the threads of a block.
 const BOUNDS: [&str; 3] = [
@@ -55,7 +57,7 @@ fn can_have_workers(kernel: Kernel) -> bool {
     let mut regions = sequential.iter().flat_map(|&it| Region::started_by(it));
     // The size of an automatic array is not known where the frame is made.
     let mut locals = sequential.iter().flat_map(|&it| locals(it));
-    modes::mode(kernel) == ExecMode::GENERIC
+    kernel.mode() == ExecMode::GENERIC
         && regions.any(|region| region.wrapper().is_none())
         && locals.all(|local| fixed_type(local).is_some())
 }
@@ -116,11 +118,11 @@ fn share_locals(function: Function, kernel: Kernel) {
     let size = module.int(64).constant(module.size_of(frame) as i64);
     let is_kernel = function == kernel.function;
     let first = match is_kernel {
-        true => send_workers_away_first(kernel),
+        true => kernel.start_first(),
         false => function.first_instruction(),
     };
     let code = Builder::before(first);
-    let base = code.call_named("__kmpc_alloc_shared", module.pointer(), &[size]);
+    let base = code.call_named(ALLOCATE_SHARED, module.pointer(), &[size]);
     base.as_call().inspect(|call| call.set_result_alignment(16));
     let fields: Vec<_> = (0..locals.len())
         .map(|index| code.part(frame, base, index))
@@ -133,13 +135,8 @@ fn share_locals(function: Function, kernel: Kernel) {
             .unwrap_or_default();
         if callee.starts_with("llvm.lifetime.") {
             instruction.erase();
-        } else if callee == "__kmpc_target_deinit" || !is_kernel && instruction.opcode() == LLVMRet
-        {
-            Builder::before(instruction).call_named(
-                "__kmpc_free_shared",
-                module.void(),
-                &[base, size],
-            );
+        } else if callee == KERNEL_END || !is_kernel && instruction.opcode() == LLVMRet {
+            Builder::before(instruction).call_named(FREE_SHARED, module.void(), &[base, size]);
         }
     }
     for (local, field) in locals.into_iter().zip(fields) {
@@ -154,27 +151,6 @@ fn share_locals(function: Function, kernel: Kernel) {
             local.erase();
         }
     }
-}
-
-/// Starts the kernel with its call of the runtime, which only the main thread gets past. Returns
-/// that thread's first instruction.
-fn send_workers_away_first(kernel: Kernel) -> Instruction {
-    let Kernel {
-        function, start, ..
-    } = kernel;
-    let main_role = start.ty().constant(-1);
-    start.replace_uses_with(main_role);
-    start.move_before(function.first_instruction());
-    let first = start.next();
-    let code = Builder::before(*start);
-    let (main, others) = (
-        first.split_block("main.thread"),
-        function.add_block("other.thread"),
-    );
-    code.continue_in(start.block());
-    code.branch(code.equals(start.into(), main_role), main, others);
-    code.continue_in(others).return_nothing();
-    first
 }
 
 /// Defines `wrapper(level, thread)`, which fetches the region's one record, if it has one.

@@ -29,17 +29,6 @@ impl Function {
         let (owner, index) = (self.into(), WHOLE);
         Attributes { owner, index }
     }
-
-    /// Gives the result and the parameters the attributes that they have in `other`.
-    pub fn copy_signature_attributes(self, other: Self) {
-        for index in 0..=self.parameters().len() as u32 {
-            let [to, from] = [self, other].map(|it| Attributes {
-                owner: it.into(),
-                index,
-            });
-            to.copy_from(from);
-        }
-    }
 }
 
 impl Call {
@@ -126,6 +115,16 @@ impl Attributes {
             kind(name),
             0
         )))
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        !either!(
+            self,
+            LLVMGetEnumAttributeAtIndex,
+            LLVMGetCallSiteEnumAttribute,
+            kind(name)
+        )
+        .is_null()
     }
 
     pub fn remove(self, name: &str) -> Self {

@@ -6,7 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMValueRef};
 
-use super::{Block, Call, Function, Instruction, Module, Ordering, Type, Value};
+use super::{Block, Call, Function, Instruction, Module, Opcode, Ordering, Type, Value};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -122,8 +122,18 @@ impl Builder {
         }
     }
 
-    pub fn real_to_integer(&self, real: Value, integer: Type) -> Value {
-        Value(llvm!(LLVMBuildFPToSI(self.raw, real.0, integer.0, UNNAMED)))
+    /// Makes the cast that `opcode` names, unless `value` has the type already.
+    pub fn cast(&self, opcode: Opcode, value: Value, wanted: Type) -> Value {
+        Value(llvm!(LLVMBuildCast(
+            self.raw, opcode, value.0, wanted.0, UNNAMED
+        )))
+    }
+
+    pub fn binary(&self, opcode: Opcode, left: Value, right: Value) -> Value {
+        assert!(left.ty() == right.ty(), "the operands differ in type");
+        Value(llvm!(LLVMBuildBinOp(
+            self.raw, opcode, left.0, right.0, UNNAMED
+        )))
     }
 
     pub fn load(&self, content: Type, from: Value) -> Value {
@@ -158,17 +168,18 @@ impl Builder {
         made(llvm!(LLVMBuildFence(self.raw, ordering, 0, UNNAMED)))
     }
 
-    /// Adds assembly that is empty, but that the optimizer must assume to do anything.
-    pub fn opaque_effect(&self) {
+    /// Adds assembly without operands, which no pass may move or remove.
+    pub fn assembly(&self, text: &str) {
         let signature = self.module.void().returned_from(&[]).0;
         let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-        let empty = llvm!(LLVMGetInlineAsm(
-            signature, UNNAMED, 0, UNNAMED, 0, 1, 0, dialect, 0
+        let (start, length) = (text.as_ptr().cast(), text.len());
+        let code = llvm!(LLVMGetInlineAsm(
+            signature, start, length, UNNAMED, 0, 1, 0, dialect, 0
         ));
         llvm!(LLVMBuildCall2(
             self.raw,
             signature,
-            empty,
+            code,
             std::ptr::null_mut(),
             0,
             UNNAMED

@@ -9,7 +9,7 @@ use super::{Call, Instruction, Symbol, Type, Value, c_string, chain, missing};
 
 subclass!(Function: Symbol);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Block(pub(super) LLVMBasicBlockRef);
 
 impl Function {
@@ -32,6 +32,29 @@ impl Function {
             start,
             types.len()
         )))
+    }
+
+    pub fn is_kernel(self) -> bool {
+        use llvm_sys::LLVMCallConv::{LLVMAMDGPUKERNELCallConv, LLVMPTXKernelCallConv};
+        let convention = llvm!(LLVMGetFunctionCallConv(self.raw()));
+        convention == LLVMPTXKernelCallConv as u32 || convention == LLVMAMDGPUKERNELCallConv as u32
+    }
+
+    /// Adds an internal copy of this definition to its module.
+    pub fn duplicate(self) -> Self {
+        assert!(self.is_defined(), "the function has no body");
+        let copy = Self::of(llvm!(missing::lanework_clone(self.raw())));
+        llvm!(llvm_sys::comdat::LLVMSetComdat(
+            copy.raw(),
+            std::ptr::null_mut()
+        ));
+        copy.make_internal();
+        copy
+    }
+
+    pub fn remove_unreachable_blocks(self) {
+        assert!(self.is_defined(), "the function has no body");
+        llvm!(missing::lanework_remove_unreachable_blocks(self.raw()));
     }
 
     pub fn result(self) -> Type {
@@ -122,6 +145,30 @@ impl Function {
 }
 
 impl Block {
+    /// Returns the instruction that ends the block.
+    pub fn end(self) -> Instruction {
+        let end = llvm!(LLVMGetBasicBlockTerminator(self.0));
+        assert!(!end.is_null(), "the block has no end");
+        Instruction(Value(end))
+    }
+
+    pub fn successors(self) -> Vec<Self> {
+        let end = self.end().raw();
+        let indices = 0..llvm!(LLVMGetNumSuccessors(end));
+        indices
+            .map(|index| Self(llvm!(LLVMGetSuccessor(end, index))))
+            .collect()
+    }
+
+    /// Has the block go on to `new` wherever it went to `old`. No `phi` is told.
+    pub fn redirect(self, old: Self, new: Self) {
+        for (index, successor) in (0..).zip(self.successors()) {
+            if successor == old {
+                llvm!(LLVMSetSuccessor(self.end().raw(), index, new.0));
+            }
+        }
+    }
+
     pub fn instructions(self) -> Vec<Instruction> {
         let all = chain(
             llvm!(LLVMGetFirstInstruction(self.0)),

@@ -60,10 +60,85 @@ impl Instruction {
         })
     }
 
-    /// Gives an `alloca` the alignment of another.
-    pub fn align_like(self, other: Self) {
-        assert!(self.allocation().and(other.allocation()).is_some());
-        llvm!(LLVMSetAlignment(self.raw(), LLVMGetAlignment(other.raw())));
+    /// Returns the alignment of an `alloca`.
+    pub fn alignment(self) -> u32 {
+        assert!(self.allocation().is_some(), "the instruction is no alloca");
+        llvm!(LLVMGetAlignment(self.raw()))
+    }
+
+    /// Returns how many bytes a `getelementptr` adds, if that is constant.
+    pub fn constant_offset(self) -> Option<i64> {
+        let mut bytes = 0;
+        let is_step = self.opcode() == Opcode::LLVMGetElementPtr;
+        (is_step && llvm!(missing::lanework_constant_offset(self.raw(), &mut bytes)))
+            .then_some(bytes)
+    }
+
+    /// Has a `getelementptr` start from an address in another space, which its result is then in.
+    pub fn rebase(self, base: Value) {
+        assert!(
+            self.opcode() == Opcode::LLVMGetElementPtr,
+            "the instruction has no base"
+        );
+        self.set_operand(0, base);
+        llvm!(missing::lanework_set_type(self.raw(), base.ty()));
+    }
+
+    /// Returns true for a load or a store that is neither atomic nor volatile.
+    pub fn is_plain_access(self) -> bool {
+        matches!(self.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore)
+            && !self.is_atomic()
+            && llvm!(LLVMGetVolatile(self.raw())) == 0
+    }
+
+    /// For an `icmp` that tests for equality returns true, and for inequality false.
+    pub fn tests_equality(self) -> Option<bool> {
+        use llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntNE};
+        let is_comparison = self.opcode() == Opcode::LLVMICmp;
+        match is_comparison.then(|| llvm!(LLVMGetICmpPredicate(self.raw())))? {
+            LLVMIntEQ => Some(true),
+            LLVMIntNE => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Returns the blocks that the operands of a `phi` come from.
+    pub fn incoming_blocks(self) -> Vec<Block> {
+        assert!(
+            self.opcode() == Opcode::LLVMPHI,
+            "the instruction is no phi"
+        );
+        let indices = 0..llvm!(LLVMCountIncoming(self.raw()));
+        indices
+            .map(|index| Block(llvm!(LLVMGetIncomingBlock(self.raw(), index))))
+            .collect()
+    }
+
+    /// Has the result reach its users through a variable on the stack. A `phi` is erased.
+    pub fn keep_on_stack(self) {
+        llvm!(missing::lanework_keep_on_stack(self.raw()));
+    }
+
+    /// Says something of the loop that this branch closes, such as `llvm.loop.unroll.disable`.
+    pub fn add_loop_property(self, name: &str) {
+        llvm!(missing::lanework_add_loop_property(
+            self.raw(),
+            c_string(name).as_ptr()
+        ));
+    }
+
+    /// Tells a user who has asked with `-Rpass=lanework`, or `-Rpass-missed=lanework`.
+    pub fn remark(self, is_missed: bool, text: &str) {
+        llvm!(missing::lanework_remark(
+            self.raw(),
+            is_missed,
+            c_string(text).as_ptr()
+        ));
+    }
+
+    pub fn set_alignment(self, bytes: u32) {
+        assert!(self.allocation().is_some(), "the instruction is no alloca");
+        llvm!(LLVMSetAlignment(self.raw(), bytes));
     }
 
     pub fn is_atomic(self) -> bool {
@@ -201,6 +276,33 @@ impl Call {
             callee.name()
         );
         self.set_operand(self.operands().len() - 1, callee);
+    }
+
+    /// Has a `memcpy`, `memmove` or `memset` call the version for the pointers that it now has.
+    pub fn fit_copy_to_arguments(self) {
+        let callee = self.callee().expect("the call is of an intrinsic");
+        let types: Vec<_> = self
+            .arguments()
+            .iter()
+            .map(|argument| argument.ty())
+            .collect();
+        let fitting = match callee.name().starts_with("llvm.memset") {
+            true => callee.overload(&[types[0], types[2]]),
+            false => callee.overload(&types[..3]),
+        };
+        llvm!(missing::lanework_set_callee(self.raw(), fitting.raw()));
+    }
+
+    /// Withdraws the promise of a `tail` call, that the callee uses none of the caller's stack.
+    pub fn allow_stack_use(self) {
+        if self.opcode() == Opcode::LLVMCall {
+            llvm!(LLVMSetTailCall(self.raw(), 0));
+        }
+    }
+
+    /// Puts the callee's body in this call's place, and returns true, if LLVM can.
+    pub fn inline(self) -> bool {
+        llvm!(missing::lanework_inline(self.raw()))
     }
 
     pub fn arguments(self) -> Vec<Value> {

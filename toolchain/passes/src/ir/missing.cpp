@@ -1,8 +1,12 @@
 // What LLVM's C API lacks. The Rust functions that call these say what they do.
 
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DIBuilder.h"
+#include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 #include "llvm/Transforms/Utils/ValueMapper.h"
 
@@ -26,6 +30,69 @@ extern "C" {
 
 void lanework_append_to_used(LLVMModuleRef module, LLVMValueRef variable) {
   appendToUsed(*unwrap(module), unwrap<GlobalValue>(variable));
+}
+
+void lanework_remove_from_used(LLVMModuleRef module, LLVMValueRef symbol) {
+  removeFromUsedLists(*unwrap(module), [&](Constant *used) { return used == unwrap(symbol); });
+}
+
+void lanework_remove_dead_constant_users(LLVMValueRef symbol) {
+  unwrap<GlobalValue>(symbol)->removeDeadConstantUsers();
+}
+
+LLVMValueRef lanework_clone(LLVMValueRef function) {
+  ValueToValueMapTy values;
+  return wrap(CloneFunction(unwrap<Function>(function), values));
+}
+
+bool lanework_inline(LLVMValueRef call) {
+  InlineFunctionInfo info;
+  return InlineFunction(*unwrap<CallBase>(call), info, true, nullptr, false).isSuccess();
+}
+
+void lanework_remove_unreachable_blocks(LLVMValueRef function) {
+  removeUnreachableBlocks(*unwrap<Function>(function));
+}
+
+void lanework_keep_on_stack(LLVMValueRef instruction) {
+  if (auto *phi = dyn_cast<PHINode>(unwrap(instruction)))
+    DemotePHIToStack(phi);
+  else
+    DemoteRegToStack(*unwrap<Instruction>(instruction));
+}
+
+void lanework_set_callee(LLVMValueRef call, LLVMValueRef callee) {
+  unwrap<CallBase>(call)->setCalledFunction(unwrap<Function>(callee));
+}
+
+void lanework_set_type(LLVMValueRef value, LLVMTypeRef type) {
+  unwrap(value)->mutateType(unwrap(type));
+}
+
+bool lanework_constant_offset(LLVMValueRef address, int64_t *bytes) {
+  auto *step = unwrap<GetElementPtrInst>(address);
+  const DataLayout &layout = step->getDataLayout();
+  APInt offset(layout.getIndexTypeSizeInBits(step->getType()), 0);
+  bool is_constant = step->accumulateConstantOffset(layout, offset);
+  *bytes = offset.getSExtValue();
+  return is_constant;
+}
+
+void lanework_add_loop_property(LLVMValueRef latch, const char *name) {
+  Instruction *branch = unwrap<Instruction>(latch);
+  LLVMContext &context = branch->getContext();
+  MDNode *property = MDNode::get(context, MDString::get(context, name));
+  MDNode *before = branch->getMetadata(LLVMContext::MD_loop);
+  branch->setMetadata(LLVMContext::MD_loop,
+                      makePostTransformationMetadata(context, before, {name}, {property}));
+}
+
+void lanework_remark(LLVMValueRef place, bool is_missed, const char *text) {
+  Instruction *at = unwrap<Instruction>(place);
+  if (is_missed)
+    at->getContext().diagnose(OptimizationRemarkMissed("lanework", "Missed", at) << text);
+  else
+    at->getContext().diagnose(OptimizationRemark("lanework", "Lowered", at) << text);
 }
 
 void lanework_move_before(LLVMValueRef instruction, LLVMValueRef other) {

@@ -158,9 +158,13 @@ impl Module {
         Variable(Symbol(Value(added)))
     }
 
-    /// Keeps the optimizer from removing or assuming anything about `variable`.
-    pub fn pin(self, variable: Variable) {
-        llvm!(missing::lanework_append_to_used(self.0, variable.raw()));
+    /// Keeps the optimizer from removing or assuming anything about `symbol`.
+    pub fn pin(self, symbol: Symbol) {
+        llvm!(missing::lanework_append_to_used(self.0, symbol.raw()));
+    }
+
+    pub fn unpin(self, symbol: Symbol) {
+        llvm!(missing::lanework_remove_from_used(self.0, symbol.raw()));
     }
 
     pub fn size_of(self, content: Type) -> u64 {

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use llvm_sys::core::*;
 
-use super::{Linkage, Module, Type, Value, Visibility};
+use super::{Linkage, Module, Type, Value, Visibility, missing};
 
 subclass! {
     /// A function or a global variable.
@@ -27,6 +27,26 @@ impl Symbol {
 
     pub fn linkage(self) -> Linkage {
         llvm!(LLVMGetLinkage(self.raw()))
+    }
+
+    pub fn is_internal(self) -> bool {
+        matches!(
+            self.linkage(),
+            Linkage::LLVMInternalLinkage | Linkage::LLVMPrivateLinkage
+        )
+    }
+
+    /// Returns true if a link may put a different definition in this one's place.
+    pub fn is_replaceable(self) -> bool {
+        matches!(
+            self.linkage(),
+            Linkage::LLVMWeakAnyLinkage | Linkage::LLVMLinkOnceAnyLinkage
+        )
+    }
+
+    pub fn is_used(self) -> bool {
+        llvm!(missing::lanework_remove_dead_constant_users(self.raw()));
+        !self.users().is_empty()
     }
 
     pub fn make_internal(self) {
@@ -68,7 +88,7 @@ impl Variable {
         llvm!(LLVMSetInitializer(self.raw(), value.0));
     }
 
-    pub fn is_constant(self) -> bool {
+    pub fn is_read_only(self) -> bool {
         llvm!(LLVMIsGlobalConstant(self.raw())) != 0
     }
 
@@ -76,9 +96,18 @@ impl Variable {
         llvm!(LLVMSetGlobalConstant(self.raw(), is_constant.into()));
     }
 
-    /// Says that the host may write the variable before a kernel starts.
+    /// Says that the variable may start with another value than its initializer.
     pub fn set_externally_initialized(self) {
         llvm!(LLVMSetExternallyInitialized(self.raw(), 1));
+    }
+
+    pub fn set_alignment(self, bytes: u32) {
+        llvm!(LLVMSetAlignment(self.raw(), bytes));
+    }
+
+    pub fn erase(self) {
+        assert!(!self.is_used(), "the variable is in use");
+        llvm!(LLVMDeleteGlobal(self.raw()));
     }
 
     /// Takes the name, the alignment and the uses of `old`, which is erased.

@@ -67,6 +67,58 @@ impl Value {
         fits.then(|| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    pub fn is_constant(self) -> bool {
+        self.is(LLVMIsAConstant)
+    }
+
+    /// Returns the function that this is a parameter of, and its place among them.
+    pub fn as_parameter(self) -> Option<(Function, usize)> {
+        let function = self
+            .is(LLVMIsAArgument)
+            .then(|| Function::of(llvm!(LLVMGetParamParent(self.0))))?;
+        Some((
+            function,
+            function.parameters().iter().position(|&it| it == self)?,
+        ))
+    }
+
+    /// Returns the constants that an expression, a record or an array is made of.
+    pub fn inner_constants(self) -> Vec<Self> {
+        let is_made_of_others = self.is_constant() && !self.is(LLVMIsAFunction);
+        let count = if is_made_of_others {
+            llvm!(LLVMGetNumOperands(self.0))
+        } else {
+            0
+        };
+        (0..count as u32)
+            .map(|index| Self(llvm!(LLVMGetOperand(self.0, index))))
+            .collect()
+    }
+
+    /// Returns what an address is derived from, and how many bytes on it is, if that is constant.
+    pub fn base(self) -> (Self, Option<i64>) {
+        match self.as_instruction() {
+            Some(step) if step.opcode() == Opcode::LLVMGetElementPtr => {
+                let (base, before) = step.operands()[0].base();
+                (
+                    base,
+                    before
+                        .zip(step.constant_offset())
+                        .map(|(a, b)| a.wrapping_add(b)),
+                )
+            }
+            _ if self.without_cast() != self => self.without_cast().base(),
+            _ => (self, Some(0)),
+        }
+    }
+
+    /// Returns true for assembly that says that it may read or write any memory.
+    pub fn clobbers_memory(self) -> bool {
+        self.is_assembly()
+            && text(|length| llvm!(LLVMGetInlineAsmConstraintString(self.0, length)))
+                .contains("~{memory}")
+    }
+
     pub fn is_assembly(self) -> bool {
         self.is(LLVMIsAInlineAsm)
     }

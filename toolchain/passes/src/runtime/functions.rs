@@ -1,7 +1,8 @@
 //! Makes the runtime's functions convergent, inlinable into any kernel, and private to the image.
 //!
-//! Even `inline(never)` is dropped on AMD, so a function asks for such attributes by its section:
-//! `lanework.noinline`, `lanework.optnone`, `lanework.returns_twice` or `lanework.late`.
+//! Even `inline(never)` is dropped on AMD, so a function asks for that by the section
+//! `lanework.noinline`. One in `lanework.question` is weak too, so that its calls stay as they are
+//! until the plugin answers them.
 
 use anyhow::{Result, bail};
 
@@ -9,6 +10,7 @@ use super::{is_mangled, request};
 use crate::ir::Linkage::{LLVMExternalLinkage, LLVMWeakAnyLinkage};
 use crate::ir::Visibility::LLVMHiddenVisibility;
 use crate::ir::{Function, Module};
+use crate::openmp::RUNTIME;
 
 /// How the names of the runtime proper start. The other exports are the C and C++ library's, and
 /// are weak, since a program may bring its own.
@@ -21,10 +23,7 @@ const OPENMP_PREFIXES: [&str; 6] = [
     "lanework_",
 ];
 
-/// Marks a function that stays whole while the runtime is optimized, until `inline_late`.
-const LATE: &str = "lanework-late";
-
-pub(super) fn is_weak(name: &str) -> bool {
+fn is_weak(name: &str) -> bool {
     !OPENMP_PREFIXES.iter().any(|start| name.starts_with(start))
 }
 
@@ -45,11 +44,10 @@ fn finish_definition(function: Function) -> Result<()> {
     let (name, attributes) = (function.name(), function.attributes().add("convergent"));
     let request = request(*function);
     let is_library = request.is_none() && is_weak(&name);
+    attributes.set(RUNTIME, "");
     match request.as_deref() {
         Some("noinline") => attributes.add("noinline"),
-        Some("optnone") => attributes.add("noinline").add("optnone"),
-        Some("late") => attributes.add("noinline").set(LATE, ""),
-        Some("returns_twice") => attributes.add("alwaysinline").add("returns_twice"),
+        Some("question") => attributes.add("noinline"),
         Some(other) => bail!("the function {name} is in the unknown section lanework.{other}"),
         None if is_library => attributes,
         None => attributes.add("alwaysinline"),
@@ -57,23 +55,10 @@ fn finish_definition(function: Function) -> Result<()> {
     function.clear_section();
     if is_mangled(*function) {
         function.make_internal();
-    } else if is_library {
+    } else if is_library || request.as_deref() == Some("question") {
         function.export(LLVMWeakAnyLinkage, LLVMHiddenVisibility);
     } else {
         function.export(LLVMExternalLinkage, LLVMHiddenVisibility);
     }
     Ok(())
-}
-
-/// Has the device link inline the functions of `lanework.late`, once the runtime is optimized.
-pub fn inline_late(module: Module) {
-    for attributes in module.functions().into_iter().map(Function::attributes) {
-        if attributes.get(LATE).is_some() {
-            attributes
-                .unset(LATE)
-                .remove("noinline")
-                .add("alwaysinline")
-                .add("returns_twice");
-        }
-    }
 }

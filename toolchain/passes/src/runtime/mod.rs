@@ -5,9 +5,7 @@
 
 pub mod arguments;
 pub mod atomics;
-pub mod barriers;
 pub mod calls;
-pub mod features;
 pub mod functions;
 pub mod statics;
 pub mod summary;

@@ -20,12 +20,10 @@ const SHARED: u32 = 3;
 const CONSTANT: u32 = 4;
 
 /// Which statics the optimizer must leave as they are.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Pinned {
     /// Those that the host insists on.
     Needed,
-    /// The shared ones too. OpenMPOpt would spend most of a checked link on state it cannot drop.
-    Shared,
     /// All state. Without LTO, each source file would otherwise get a private copy of it.
     All,
 }
@@ -34,7 +32,6 @@ impl Pinned {
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "needed" => Some(Self::Needed),
-            "shared" => Some(Self::Shared),
             "all" => Some(Self::All),
             _ => None,
         }
@@ -51,8 +48,8 @@ pub fn place(module: Module, pinned: Pinned) -> Result<()> {
             }
             None if old.linkage() != LLVMExternalLinkage => continue,
             None => (GLOBAL, false, false),
-            Some("global") => (GLOBAL, false, pinned >= Pinned::All),
-            Some("shared") => (SHARED, false, pinned >= Pinned::Shared),
+            Some("global") => (GLOBAL, false, pinned == Pinned::All),
+            Some("shared") => (SHARED, false, pinned == Pinned::All),
             Some("host") => (GLOBAL, true, false),
             Some("exported") => (GLOBAL, true, true),
             Some("constant") => (CONSTANT, true, true),
@@ -69,7 +66,7 @@ pub fn place(module: Module, pinned: Pinned) -> Result<()> {
         };
         let new = move_to(space, old, is_written_by_host);
         if is_pinned {
-            module.pin(new);
+            module.pin(*new);
         }
     }
     Ok(())
@@ -84,7 +81,11 @@ fn move_to(space: u32, old: Variable, is_written_by_host: bool) -> Variable {
         new.set_externally_initialized();
     } else {
         new.export(LLVMWeakAnyLinkage, LLVMHiddenVisibility);
-        new.set_constant(old.is_constant());
+        new.set_constant(old.is_read_only());
+    }
+    // LLVM would make a static that no kernel writes a constant, and AMD's back end traps at those.
+    if space == SHARED {
+        new.set_externally_initialized();
     }
     new.take_place_of(old);
     new

@@ -2,7 +2,7 @@
 target triple = "nvptx64-nvidia-cuda"
 
 ; CHECK: @private_kernel_environment = {{.*}} { i8 0, i8 1, i8 2 }
-; CHECK: @visible_kernel_environment = {{.*}} { i8 1, i8 1, i8 1 }
+; CHECK: @visible_kernel_environment = {{.*}} { i8 0, i8 1, i8 1 }
 ; CHECK: @visible_exec_mode = constant i8 1
 @private_kernel_environment = constant { { i8, i8, i8 } } { { i8, i8, i8 } { i8 0, i8 1, i8 2 } }
 @visible_kernel_environment = constant { { i8, i8, i8 } } { { i8, i8, i8 } { i8 0, i8 1, i8 2 } }

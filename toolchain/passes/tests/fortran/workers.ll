@@ -10,7 +10,7 @@ declare void @__kmpc_parallel_60(ptr, i32, i32, i32, i32, ptr, ptr, ptr, i64, i3
 
 ; CHECK-LABEL: define void @kernel(
 ; CHECK-NEXT: call i32 @__kmpc_target_init(
-; CHECK: main.thread:
+; CHECK: kernel.code:
 ; CHECK-NEXT: [[FRAME:%.*]] = call align 16 ptr @__kmpc_alloc_shared(i64 16)
 ; CHECK-NEXT: [[COUNT:%.*]] = getelementptr inbounds { i32, { ptr } }, ptr [[FRAME]], i32 0, i32 0
 ; CHECK-NEXT: [[RECORD:%.*]] = getelementptr inbounds { i32, { ptr } }, ptr [[FRAME]], i32 0, i32 1

@@ -1,7 +1,7 @@
 ; PASSES: lanework-runtime-statics<needed>
 target triple = "amdgcn-amd-amdhsa"
 
-; CHECK-DAG: @level = weak hidden addrspace(3) global i32 undef, align 4
+; CHECK-DAG: @level = weak hidden addrspace(3) externally_initialized global i32 undef, align 4
 ; CHECK-DAG: @sized_at_launch = external addrspace(3) global [0 x i8], align 16
 ; CHECK-DAG: @environment = weak protected addrspace(4) externally_initialized global i32 0
 ; CHECK-DAG: @llvm.used = {{.*}} [1 x ptr] {{.*}} @environment

@@ -1,0 +1,75 @@
+//! A loop with a static schedule, as clang emits it.
+
+use device_rtl::abi::Static;
+
+use crate::ir::Opcode::LLVMStore;
+use crate::ir::{Call, Function, Module, Value};
+use crate::origin::accesses;
+
+/// A call of `__kmpc_distribute_static_init_*` or `__kmpc_for_static_init_*`.
+#[derive(Clone, Copy)]
+pub struct Init(pub Call);
+
+impl Init {
+    // The places of its arguments. Those from `IS_LAST` to `STRIDE` are addresses of slots.
+    const SCHEDULE: usize = 2;
+    pub const IS_LAST: usize = 3;
+    pub const LOWER: usize = 4;
+    pub const UPPER: usize = 5;
+    pub const STRIDE: usize = 6;
+    pub const CHUNK: usize = 8;
+
+    pub fn argument(self, place: usize) -> Value {
+        self.0.arguments()[place]
+    }
+
+    pub fn has_schedule(self, code: i32) -> bool {
+        self.argument(Self::SCHEDULE).as_integer() == Some(code.into())
+    }
+
+    pub fn set_schedule(self, code: i32) {
+        let code = self.argument(Self::SCHEDULE).ty().constant(code.into());
+        self.0.set_operand(Self::SCHEDULE, code);
+    }
+
+    /// Returns the calls of the functions whose names have this start.
+    pub fn all(module: Module, start: &str) -> Vec<Self> {
+        let functions = module
+            .functions()
+            .into_iter()
+            .filter(|it| it.name().starts_with(start));
+        functions.flat_map(Function::callers).map(Self).collect()
+    }
+
+    /// Returns true for a `for` loop that is dealt to the threads one iteration at a time.
+    pub fn deals_single_iterations(self) -> bool {
+        self.has_schedule(Static::FOR_CHUNKS) && self.argument(Self::CHUNK).as_integer() == Some(1)
+    }
+
+    /// Returns true if anything depends on who has the last iteration.
+    pub fn asks_for_last(self) -> bool {
+        !accesses(self.argument(Self::IS_LAST)).0.is_empty()
+    }
+
+    /// Returns the slot that counts the iterations, which starts as a copy of the lower bound.
+    pub fn counter(self) -> Option<Value> {
+        let loads = accesses(self.argument(Self::LOWER)).0.into_iter();
+        let mut users = loads
+            .flat_map(|it| it.users())
+            .filter_map(Value::as_instruction);
+        users
+            .find(|it| it.opcode() == LLVMStore)
+            .map(|store| store.operands()[1])
+    }
+
+    /// Returns the start of the loop that a combined construct's region is, if it is a static one.
+    pub fn of_region(body: Function) -> Option<Self> {
+        let starts = ["__kmpc_for_static_init", "__kmpc_dispatch_init"];
+        let is_start = |call: &Call| starts.iter().any(|it| call.callee_name().starts_with(it));
+        let first = body.calls().into_iter().find(is_start)?;
+        first
+            .callee_name()
+            .starts_with(starts[0])
+            .then_some(Self(first))
+    }
+}
