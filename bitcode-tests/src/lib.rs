@@ -1,6 +1,7 @@
 //! What the tests of the bitcode share.
 
 pub mod faults;
+pub mod generator;
 
 use std::path::PathBuf;
 use std::process::Command;
