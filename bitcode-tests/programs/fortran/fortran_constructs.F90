@@ -117,11 +117,11 @@ program constructs
   end do
   CHECK(all(cells == 21))
 
-  ! A region in another procedure is at level 1.
-  !$omp target map(first)
+  ! A region in another procedure is at level 1. It has the team only in optimized code.
+  !$omp target teams num_teams(1) thread_limit(4) map(first)
   call orphan(first)
-  !$omp end target
-  CHECK(first == 11)
+  !$omp end target teams
+  CHECK(first == 11 .or. first == 14)
   print '(a)', 'ok'
 end program
 
@@ -130,6 +130,6 @@ subroutine orphan(place)
   !$omp declare target
   integer :: place
   !$omp parallel
-  if (omp_get_thread_num() == 0) place = 10 * omp_get_level() + omp_get_team_size(1) / omp_get_num_threads()
+  if (omp_get_thread_num() == 0) place = 10 * omp_get_level() + omp_get_num_threads()
   !$omp end parallel
 end subroutine
