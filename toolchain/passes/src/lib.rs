@@ -17,6 +17,7 @@ mod num_teams;
 mod openmp;
 mod origin;
 mod private_locals;
+mod reduction_items;
 mod regions;
 mod rpc_client;
 mod runtime;
@@ -56,6 +57,7 @@ impl Pass {
             },
             ("private-locals", "") => Self::sure(private_locals::take_back),
             ("rpc-client", "") => Self::sure(rpc_client::drop_unused),
+            ("reduction-items", "") => Self::sure(reduction_items::align),
             ("regions", "") => Self::sure(regions::call_directly),
             ("speculation", "") => Self::sure(speculation::forbid_after_reductions),
             ("store-waits", "") => Self::sure(store_waits::add),

@@ -27,8 +27,10 @@ impl SharedLocal {
         })
     }
 
+    /// A reduction moves its items 8 bytes at a time, whatever their type's alignment.
     pub fn alignment(self) -> u32 {
-        self.call.result_alignment().unwrap_or(Self::ALIGNMENT)
+        let declared = self.call.result_alignment().unwrap_or(Self::ALIGNMENT);
+        declared.max(if self.bytes < 8 { 1 } else { 8 })
     }
 
     /// Returns false if the block may be freed under another name than the call's own.

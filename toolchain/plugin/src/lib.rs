@@ -24,10 +24,12 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         (Point::CompileStart, true) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
               lanework-chunks,lanework-dispatch,lanework-collapse,lanework-speculation,\
+              lanework-reduction-items,\
               lanework-private-locals,lanework-traps,lanework-lower<file>"
         }
         (Point::CompileStart, false) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
+              lanework-reduction-items,\
               lanework-private-locals,lanework-traps,lanework-lower<file;debug>"
         }
         // The link's own pipeline expects code that has been simplified, which with the runtime's
