@@ -10,7 +10,9 @@ mod dispatch;
 mod escape;
 mod fences;
 mod fortran;
+mod hardware;
 mod ir;
+mod library;
 mod loops;
 mod lower;
 mod num_teams;
@@ -63,16 +65,9 @@ impl Pass {
             ("store-waits", "") => Self::sure(store_waits::add),
             ("traps", "") => Self::sure(traps::report),
 
-            ("fortran", "") => Self::new(fortran::mend),
-            ("fortran", "convergence") => Self::sure(fortran::convergence::mark),
-            ("fortran", "critical") => Self::sure(fortran::critical::take_lanes_in_turn),
-            ("fortran", "locals") => Self::sure(fortran::locals::hoist),
-            ("fortran", "locks") => Self::sure(fortran::locks::rename),
-            ("fortran", "math") => Self::sure(fortran::math::use_vendor_library),
-            ("fortran", "modes") => Self::sure(fortran::modes::settle),
-            ("fortran", "ordered") => Self::new(fortran::ordered::mark_loops),
-            ("fortran", "reductions") => Self::sure(fortran::reductions::mark_in_regions),
-            ("fortran", "workers") => Self::sure(fortran::workers::give_regions),
+            ("fortran", name) => fortran::named(name)?,
+            ("hardware", name) => hardware::named(name)?,
+            ("library", name) => library::named(name)?,
 
             ("runtime", "arguments") => Self::sure(runtime::arguments::take_global_addresses),
             ("runtime", "atomics") => Self::new(runtime::atomics::narrow),

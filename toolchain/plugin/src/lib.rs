@@ -25,27 +25,34 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
               lanework-chunks,lanework-dispatch,lanework-collapse,lanework-speculation,\
               lanework-reduction-items,\
-              lanework-private-locals,lanework-traps,lanework-lower<file>"
+              lanework-private-locals,lanework-traps,\
+              lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file>"
         }
         (Point::CompileStart, false) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
               lanework-reduction-items,\
-              lanework-private-locals,lanework-traps,lanework-lower<file;debug>"
+              lanework-private-locals,lanework-traps,\
+              lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file;debug>"
         }
         // The link's own pipeline expects code that has been simplified, which with the runtime's
         // new constants and the regions' bodies in it this has not.
         (Point::LinkStart, true) => {
-            c"lanework-regions,lanework-lower<program>,globaldce,\
+            c"lanework-regions,lanework-library<link>,lanework-hardware<link>,\
+              lanework-lower<program>,globaldce,\
               function(sroa,sccp,simplifycfg),globaldce,\
               cgscc(devirt<4>(inline,function(sroa,dce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))),\
               globaldce"
         }
         // Nothing else would drop the parts of the runtime that its constants rule out.
         (Point::LinkStart, false) => {
-            c"lanework-regions,lanework-lower<program;debug>,globaldce,ipsccp,\
+            c"lanework-regions,lanework-library<link>,lanework-hardware<link>,\
+              lanework-lower<program;debug>,globaldce,ipsccp,\
               function(simplifycfg),globaldce"
         }
-        (Point::BeforeCodeGeneration, _) => c"lanework-fences,lanework-store-waits,lanework-rpc-client",
+        (Point::BeforeCodeGeneration, _) => {
+            c"lanework-library<last>,lanework-hardware<last>,\
+              lanework-fences,lanework-store-waits,lanework-rpc-client"
+        }
     }
     .as_ptr()
 }

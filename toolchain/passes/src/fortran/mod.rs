@@ -1,23 +1,41 @@
 //! Mends what flang 22 emits for the device.
 
-pub mod convergence;
-pub mod critical;
+mod convergence;
+mod critical;
 mod effects;
 mod generic_addresses;
-pub mod locals;
-pub mod locks;
-pub mod math;
-pub mod modes;
-pub mod ordered;
-pub mod reductions;
-pub mod workers;
+mod locals;
+mod locks;
+mod math;
+mod modes;
+mod ordered;
+mod reductions;
+mod workers;
 
 use anyhow::Result;
 
+use crate::Pass;
 use crate::ir::{Function, Module};
 
+/// Finds `lanework-fortran<NAME>`. The empty name is all of them.
+pub fn named(name: &str) -> Option<Pass> {
+    Some(match name {
+        "" => Pass::new(mend),
+        "convergence" => Pass::sure(convergence::mark),
+        "critical" => Pass::sure(critical::take_lanes_in_turn),
+        "locals" => Pass::sure(locals::hoist),
+        "locks" => Pass::sure(locks::rename),
+        "math" => Pass::sure(math::use_vendor_library),
+        "modes" => Pass::sure(modes::settle),
+        "ordered" => Pass::new(ordered::mark_loops),
+        "reductions" => Pass::sure(reductions::mark_in_regions),
+        "workers" => Pass::sure(workers::give_regions),
+        _ => return None,
+    })
+}
+
 /// Runs all of the mends, once, if the module is flang's.
-pub fn mend(module: Module) -> Result<()> {
+fn mend(module: Module) -> Result<()> {
     let is_fortran = module
         .producers()
         .iter()

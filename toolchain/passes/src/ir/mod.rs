@@ -38,10 +38,12 @@ macro_rules! subclass {
 
 mod attributes;
 mod builder;
+mod flow;
 mod function;
 mod instruction;
 mod missing;
 mod module;
+mod numbers;
 mod symbol;
 mod types;
 mod value;

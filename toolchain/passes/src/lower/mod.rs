@@ -17,8 +17,9 @@ use graph::Graph;
 use modes::Mode;
 
 use crate::collapse::NARROW_INIT;
-use crate::ir::Module;
+use crate::ir::{Function, Module};
 use crate::openmp::{ALLOCATE_SHARED, FREE_SHARED, Kernel};
+use crate::{hardware, library};
 
 const START_BARE: &str = "__lanework_start_bare";
 const SYNC_BLOCK: &str = "__lanework_sync_block";
@@ -26,7 +27,14 @@ const THREAD: &str = "__kmpc_get_hardware_thread_id_in_block";
 
 /// The runtime's functions of which a pass may add the first call. Those of this pass are also in
 /// `device-rtl/kept.ll`.
-pub const CALLED: [&str; 6] = [
+pub fn called(module: Module) -> impl Iterator<Item = Function> {
+    let names = [CALLED, hardware::CALLED, library::CALLED].concat();
+    names
+        .into_iter()
+        .filter_map(move |name| module.function(name))
+}
+
+const CALLED: &[&str] = &[
     ALLOCATE_SHARED,
     FREE_SHARED,
     NARROW_INIT,
@@ -76,7 +84,7 @@ pub fn kernels(module: Module, stage: Stage) -> anyhow::Result<()> {
         }
     }
     specialize::all(&Graph::new(module, stage), &kernels);
-    for function in CALLED.into_iter().filter_map(|name| module.function(name)) {
+    for function in called(module) {
         module.unpin(*function);
         if !stage.is_program {
             function.make_internal();

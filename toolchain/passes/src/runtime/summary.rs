@@ -5,7 +5,7 @@
 use crate::ir::Linkage::LLVMExternalLinkage;
 use crate::ir::Module;
 use crate::ir::Visibility::LLVMHiddenVisibility;
-use crate::lower::CALLED;
+use crate::lower;
 
 pub fn prepare(module: Module) {
     module.add_flag("ThinLTO", module.int(32).constant(0));
@@ -16,7 +16,7 @@ pub fn prepare(module: Module) {
 
 /// Without LTO, clang gives a source file only the functions that it calls, and those that are pinned.
 pub fn pin_for_each_file(module: Module) {
-    for function in CALLED.into_iter().filter_map(|name| module.function(name)) {
+    for function in lower::called(module) {
         module.pin(*function);
     }
 }

@@ -1,0 +1,1 @@
+//! Floating-point numbers, wide integers, and the constants and instructions that make them.
