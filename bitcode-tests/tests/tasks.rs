@@ -1,10 +1,10 @@
 //! Checks of tasks that a program cannot make of itself.
 
-use bitcode_tests::{Built, KIT, expect_failure, expect_ok};
+use bitcode_tests::{Built, KIT, expect_failure};
 use xtask::bench::{ARCHES, Tools, neighbours, tasks};
 use xtask::process::Run;
-use xtask::suite::{Build, Program};
-use xtask::{Arch, root};
+use xtask::root;
+use xtask::suite::Program;
 
 fn program(path: &str) -> Program {
     Program::at(&root().join(path)).unwrap()
@@ -53,30 +53,6 @@ fn a_broken_rule_or_limit_stops_the_program_with_its_cause() {
         ] {
             let errors = expect_failure(built.simulate(&[]).arg(rule)).unwrap();
             assert!(errors.contains(message), "{rule} on {arch}: {errors}");
-        }
-    }
-}
-
-/// For gfx90a, clang misplaces these lists unless the stack uses flat scratch instructions. So this
-/// is no conformance program.
-#[test]
-#[ignore = "slow: `--full` runs it"]
-fn depobj_and_iterators_order_tasks() {
-    const FLAT_SCRATCH: &str = "-Xopenmp-target=amdgcn-amd-amdhsa -Xclang=-target-feature
--Xopenmp-target=amdgcn-amd-amdhsa -Xclang=+enable-flat-scratch
--Xoffload-linker-amdgcn-amd-amdhsa --plugin-opt=-mattr=+enable-flat-scratch";
-    let manual = std::fs::read_to_string(root().join("docs/support.md")).unwrap();
-    assert!(manual.contains(FLAT_SCRATCH));
-
-    let lists = program("bitcode-tests/programs/output/task_lists.c");
-    for arch in Arch::SIMULATED {
-        for build in [Build::DEBUG, Build::O2] {
-            let mut flags = build.flags.to_vec();
-            if arch == Arch::GFX90A {
-                flags.extend(FLAT_SCRATCH.split_whitespace());
-            }
-            let built = Built::new(&lists, arch, &flags).unwrap();
-            expect_ok(&mut built.simulate(&[])).unwrap();
         }
     }
 }

@@ -13,6 +13,7 @@ mod reduction;
 mod region;
 pub mod rpc;
 mod schedule;
+pub mod setup;
 pub mod task;
 
 pub use environment::{

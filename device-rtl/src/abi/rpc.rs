@@ -3,11 +3,12 @@
 //! The channel has many ports. Each has a header and a packet for every lane, in host memory.
 //! They belong to the device while the port's inbox equals its outbox, and else to the host.
 
-use core::ffi::c_void;
+use core::ffi::{CStr, c_void};
 use core::ptr::without_provenance;
 
 use static_assertions::const_assert_eq;
 
+pub const CLIENT_NAME: &CStr = c"__llvm_rpc_client";
 pub const MAX_PORTS: usize = 4096;
 
 /// What the host writes to `__llvm_rpc_client`, if an image has that symbol.
