@@ -1,4 +1,4 @@
-//! The part of the kit that a host's link takes for the `interop` construct.
+//! The part of the kit that the host's link takes: `toolchain/host`.
 
 use std::slice;
 
@@ -10,10 +10,10 @@ use crate::{Kit, target_dir};
 
 impl Kit {
     pub(crate) fn build_interop(&self) -> Result<()> {
-        let library = self.dir.join("lib/liblanework-interop.a");
+        let library = self.dir.join("lib/liblanework-offload.a");
         when_changed(
             "interop",
-            &["toolchain/host"],
+            &["toolchain/host", "device-rtl/src/abi"],
             slice::from_ref(&library),
             || {
                 let scratch = tempfile::tempdir()?;
@@ -25,7 +25,7 @@ impl Kit {
                         "--quiet",
                         "--release",
                         "--package",
-                        "host-interop",
+                        "lanework-host",
                         "--target-dir",
                     ])
                     .arg(target_dir())
@@ -38,6 +38,10 @@ impl Kit {
                     .args([
                         "--wildcard",
                         "--set-symbol-visibility=__tgt_interop_*=hidden",
+                        "--set-symbol-visibility=__wrap___tgt_*=hidden",
+                        // Each object of a relocatable link has a copy.
+                        "--weaken-symbol=__tgt_interop_*",
+                        "--weaken-symbol=__wrap___tgt_*",
                     ])
                     .arg(&object)
                     .read()?;
