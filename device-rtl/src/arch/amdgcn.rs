@@ -73,6 +73,7 @@ impl Gpu for Amdgcn {
     const DRIVER_HEAP: Option<DriverHeap> = None;
     const LOCKSTEP: bool = true;
     const HAS_RELEASING_STORE: bool = false;
+    const CLOCK_COUNTS_BY_ONE: bool = true;
 
     fn has_one_thread_a_warp() -> bool {
         facts::has(Facts::WAITS)

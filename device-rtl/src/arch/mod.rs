@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod facts;
+pub mod host;
 mod peers;
 mod shared;
 
@@ -54,6 +55,9 @@ pub trait Gpu {
 
     /// True if one instruction can store with a release, and then needs no `complete_fence`.
     const HAS_RELEASING_STORE: bool;
+
+    /// True if `clock` takes every value in turn. Otherwise it moves in steps that differ by model.
+    const CLOCK_COUNTS_BY_ONE: bool;
 
     /// Returns true if only lane 0 of each warp is a thread in this kernel, and the others leave at
     /// its start. That is how threads in lockstep can wait for each other, as they do for locks.

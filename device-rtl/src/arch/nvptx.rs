@@ -43,6 +43,7 @@ impl Gpu for Nvptx {
     });
     const LOCKSTEP: bool = false;
     const HAS_RELEASING_STORE: bool = true;
+    const CLOCK_COUNTS_BY_ONE: bool = false;
 
     fn thread() -> u32 {
         // SAFETY: reads a register.

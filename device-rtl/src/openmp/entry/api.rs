@@ -4,7 +4,7 @@ use crate::arch::{Gpu, Hardware};
 use crate::openmp::parallel;
 use crate::openmp::state::launch::device;
 use crate::openmp::state::member::Member;
-use crate::openmp::state::{level, team};
+use crate::openmp::state::{clock, level, team};
 
 /// Returns the place of the caller's ancestor at `depth`, if the caller is that deep.
 fn ancestor(depth: i32) -> Option<Member> {
@@ -102,10 +102,10 @@ pub extern "C" fn omp_get_initial_device() -> u32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_wtick() -> f64 {
-    1.0 / device().clock_frequency as f64
+    clock::step()
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_wtime() -> f64 {
-    Hardware::clock() as f64 / device().clock_frequency as f64
+    clock::seconds()
 }

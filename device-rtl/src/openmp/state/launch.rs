@@ -1,9 +1,8 @@
 //! Facts that stay the same for a whole launch.
 
-use core::mem::MaybeUninit;
-
+use crate::abi::LaunchEnvironment;
 use crate::abi::facts::Facts;
-use crate::abi::{DeviceEnvironment, LaunchEnvironment};
+pub use crate::arch::host::device;
 use crate::arch::{self, Gpu, Hardware, facts, shared};
 
 /// Who runs the code outside parallel regions.
@@ -76,18 +75,4 @@ pub fn reduces_across_teams() -> bool {
 pub unsafe fn environment() -> *mut LaunchEnvironment {
     // SAFETY: `init` has set it, and nothing writes it again.
     unsafe { LAUNCH.get() }
-}
-
-/// The host finds this by name and fills it in. The build moves it to constant memory.
-#[unsafe(no_mangle)]
-#[unsafe(link_section = "lanework.constant")]
-static mut __omp_rtl_device_environment: MaybeUninit<DeviceEnvironment> = MaybeUninit::zeroed();
-
-pub fn device() -> DeviceEnvironment {
-    // SAFETY: the host wrote it before the first launch.
-    unsafe {
-        (&raw const __omp_rtl_device_environment)
-            .read()
-            .assume_init()
-    }
 }

@@ -6,6 +6,8 @@ pub mod controls;
 pub mod member;
 
 #[cfg(gpu)]
+pub(crate) mod clock;
+#[cfg(gpu)]
 pub(crate) mod launch;
 #[cfg(gpu)]
 pub(crate) mod level;
