@@ -26,11 +26,11 @@ pub fn scale<F: Real>(value: F, denominator: F, numerator: F) -> (F, bool) {
     };
     let is_tiny = |wide: f64| wide.abs() < libm::ldexp(1.0, 1 - F::BIAS);
     let tiny_reciprocal = is_tiny(denominator.widen().recip());
-    let tiny_quotient = is_tiny(numerator.widen() / denominator.widen());
+    // GPUs go by the exponents, and so also scale a quotient that turns out just normal.
+    let tiny_quotient = is_tiny(numerator.widen() / denominator.widen())
+        || numerator.exponent() - denominator.exponent() <= 1 - F::BIAS;
     match () {
-        () if numerator.widen() == 0.0 || denominator.widen() == 0.0 => {
-            (F::narrow(f64::NAN), false)
-        }
+        () if numerator.widen() == 0.0 || denominator.widen() == 0.0 => (F::narrow(f64::NAN), true),
         () if numerator.exponent() - denominator.exponent() >= (F::BIAS + 1) * 3 / 4 => {
             only(denominator, up)
         }
@@ -117,6 +117,13 @@ mod tests {
         let expected = F::narrow(numerator.widen() / denominator.widen());
         let actual = divide(numerator, denominator);
         actual.encode() == expected.encode() || actual.widen().is_nan() && expected.widen().is_nan()
+    }
+
+    #[test]
+    fn the_flag_is_set_for_zeros_and_for_quotients_at_the_edge() {
+        let flag = |numerator: f32, denominator: f32| scale(numerator, denominator, numerator).1;
+        assert!(flag(0.0, 3.0) && flag(3.0, 0.0) && flag(f32::MIN_POSITIVE, 1.0));
+        assert!(!flag(2.0 * f32::MIN_POSITIVE, 1.0) && !flag(3.0, 7.0));
     }
 
     proptest! {

@@ -32,8 +32,6 @@ pub struct Operation {
     pub destination: Option<Destination>,
     /// The first registers of the lane masks that get the function's flag.
     pub masks: Vec<u16>,
-    /// Multiplies a floating-point result.
-    pub factor: Option<f64>,
     /// Keeps a floating-point result between 0 and 1.
     pub clamp: bool,
 }
@@ -237,7 +235,6 @@ pub(super) fn operation(name: &str, clamp: bool) -> Result<Operation> {
         sources: Vec::new(),
         destination: None,
         masks: Vec::new(),
-        factor: None,
         clamp,
     })
 }
@@ -287,13 +284,9 @@ fn plain(name: &str, statement: &mut Statement, gpu: Gpu) -> Result<Operation> {
             }
         });
     }
-    let divisor = statement
-        .take_number("div")?
-        .map(|divisor| (divisor as f64).recip());
-    operation.factor = statement
-        .take_number("mul")?
-        .map(|factor| factor as f64)
-        .or(divisor);
+    // These scale a result only outside IEEE mode, and no kernel may leave that here.
+    statement.take_number("div")?;
+    statement.take_number("mul")?;
     select_parts(&mut operation, statement)?;
     Ok(operation)
 }

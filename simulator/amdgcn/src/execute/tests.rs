@@ -141,6 +141,46 @@ fn a_literal_is_widened_by_the_type_that_reads_it() {
 }
 
 #[test]
+fn ieee_mode_ignores_the_output_modifier() {
+    for (gpu, modifier) in [(Gfx90a, "mul:4"), (Gfx1100, "div:2")] {
+        let mut registers = warp(gpu, &[5_f32.to_bits()]);
+        let text = format!("v_add_f32_e64 v0, v0, 2.0 {modifier}");
+        run(gpu, &text, &mut registers);
+        assert_eq!(registers.row(0).bits[0], 7_f32.to_bits());
+    }
+}
+
+#[test]
+fn rows_of_lanes_add_up_by_dpp() {
+    let step = |pattern: &str| format!("v_add_u32_dpp v0, v0, v0 {pattern}");
+    let shifts = |name: &str| [1, 2, 4, 8].map(|by| step(&format!("{name}:{by} bound_ctrl:1")));
+    let broadcasts = ["row_bcast:15 row_mask:0xa", "row_bcast:31 row_mask:0xc"].map(step);
+    let quads = ["quad_perm:[1,0,3,2]", "quad_perm:[2,3,0,1]"].map(step);
+    let exchanges =
+        [1, 2, 4, 8].map(|mask| format!("v_add_nc_u32_dpp v0, v0, v0 row_xmask:{mask}"));
+    type Summed = fn(u32) -> std::ops::RangeInclusive<u32>;
+    let cases: [(Gpu, Vec<String>, Summed); _] = [
+        (
+            Gfx90a,
+            [&shifts("row_shr")[..], &broadcasts].concat(),
+            |lane| 0..=lane,
+        ),
+        (Gfx90a, shifts("row_shl").into(), |lane| lane..=lane | 15),
+        (Gfx90a, quads.into(), |lane| lane & !3..=lane | 3),
+        (Gfx1100, exchanges.into(), |lane| lane & !15..=lane | 15),
+    ];
+    for (gpu, steps, summed) in cases {
+        let mut registers = warp(gpu, &[0]);
+        registers.row_mut(0).bits = std::array::from_fn(|lane| lane as u32 + 1);
+        run(gpu, &steps.join("; "), &mut registers);
+        for lane in 0..gpu.warp_size() {
+            let expected: u32 = summed(lane).map(|other| other + 1).sum();
+            assert_eq!(registers.row(0).bits[lane as usize], expected, "{steps:?}");
+        }
+    }
+}
+
+#[test]
 fn denormals_follow_the_mode() {
     for (mode, expected) in [(KEEP_DENORMALS, 0x8000_0002), (0xc0, 0x8000_0000)] {
         let mut registers = warp(Gfx90a, &[0x8000_0001]);

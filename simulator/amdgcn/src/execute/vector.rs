@@ -282,11 +282,6 @@ fn evaluate(
         return flags;
     };
     let results = &mut results[range];
-    if let Some(factor) = operation.factor {
-        results
-            .iter_mut()
-            .for_each(|bits| *bits = real::adjust(*bits, format, |value| value * factor));
-    }
     if operation.clamp {
         let clamp = |value: f64| if value > 0.0 { value.min(1.0) } else { 0.0 };
         results

@@ -139,6 +139,29 @@ macro_rules! rounded {
     }};
 }
 
+/// Some single-precision instructions flush a result that only its rounding makes normal.
+#[inline]
+fn flush_unrounded(m: Mode, rounded: u64, exact: impl Fn() -> f64) -> u64 {
+    if m.flush && m.ty == Type::F32 && exact().abs() < f32::MIN_POSITIVE.into() {
+        rounded & m.ty.sign_bit()
+    } else {
+        rounded
+    }
+}
+
+fn multiply(m: Mode, a: u64, b: u64) -> u64 {
+    let product = rounded!(m, |a, b| a * b, a.mul_r(b, m.round));
+    match m.round {
+        NEAREST => flush_unrounded(m, product, || operand(m, a) * operand(m, b)),
+        _ => product,
+    }
+}
+
+fn reciprocal(m: Mode, a: u64) -> u64 {
+    let result = rounded!(m, |a| a.recip(), F::from_u128(1).value.div_r(a, m.round));
+    flush_unrounded(m, result, || operand(m, a).recip())
+}
+
 fn square_root(m: Mode, bits: u64) -> u64 {
     let x = operand(m, bits);
     let mut root = x.sqrt();
@@ -211,12 +234,12 @@ fn outcome(a: f64, b: f64) -> u8 {
     }
 }
 
-/// A conversion's operand. There `.ftz` concerns only single precision.
+/// A conversion's operand. There `.ftz` concerns only single precision, and GPUs ignore it on the
+/// way to half precision.
 fn converted(m: Mode, bits: u64) -> f64 {
-    widen(
-        m.from,
-        flushed(m.from, m.flush && m.from == Type::F32, bits),
-    )
+    let to_half = m.ty.is_float() && m.ty.class != Class::BrainFloat && m.ty.bits == 16;
+    let flush = m.flush && m.from == Type::F32 && !to_half;
+    widen(m.from, flushed(m.from, flush, bits))
 }
 
 fn finish_conversion(m: Mode, bits: u64) -> u64 {
@@ -284,10 +307,10 @@ plain!(single, |bits| f32::from_bits(bits as u32), |x: f32| {
 operations! {
     ADD: All, |m, a, b| rounded!(m, |a, b| a + b, a.add_r(b, m.round));
     SUBTRACT: All, |m, a, b| rounded!(m, |a, b| a - b, a.sub_r(b, m.round));
-    MULTIPLY: All, |m, a, b| rounded!(m, |a, b| a * b, a.mul_r(b, m.round));
+    MULTIPLY: All, |m, a, b| multiply(m, a, b);
     DIVIDE: All, |m, a, b| rounded!(m, |a, b| a / b, a.div_r(b, m.round));
     FUSED: All, |m, a, b, c| rounded!(m, |a, b, c| a.mul_add(b, c), a.mul_add_r(b, c, m.round));
-    RECIPROCAL: All, |m, a| rounded!(m, |a| a.recip(), F::from_u128(1).value.div_r(a, m.round));
+    RECIPROCAL: All, |m, a| reciprocal(m, a);
     SQUARE_ROOT: All, |m, a| square_root(m, a);
 
     DIVIDE_APPROXIMATELY: All, |m, a, b| divide_approximately(m, a, b);

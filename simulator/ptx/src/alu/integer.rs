@@ -60,6 +60,15 @@ fn shift_right(ty: Type, a: u64, count: u64) -> u64 {
     }
 }
 
+/// A field's start or length. The manual takes the low byte, but for 64 bits GPUs take all of it.
+fn bit_count(ty: Type, count: u64) -> u8 {
+    if ty.bits == 64 {
+        count.min(u8::MAX.into()) as u8
+    } else {
+        count as u8
+    }
+}
+
 fn extract(ty: Type, a: u64, start: u8, length: u8) -> u64 {
     let field = shift_right(ty, a, start.into());
     if length == 0 {
@@ -145,9 +154,7 @@ operations! {
     ADD_SATURATING: All, |m, a, b| m.ty.saturate(m.ty.integer(a) + m.ty.integer(b));
     SUBTRACT_SATURATING: All, |m, a, b| m.ty.saturate(m.ty.integer(a) - m.ty.integer(b));
     ADD_THREE: Upward, |_, a, b, c| a.wrapping_add(b).wrapping_add(c);
-    SUBTRACT_THREE: Upward, |_, a, b, c| a.wrapping_sub(b).wrapping_sub(c);
     CARRY: All, |m, a, b, c| (u128::from(a) + u128::from(b) + u128::from(c) > m.ty.mask().into()).into();
-    BORROW: All, |_, a, b, c| (u128::from(a) < u128::from(b) + u128::from(c)).into();
     NEGATE: Upward, |_, a| a.wrapping_neg();
     ABSOLUTE: All, |m, a| m.ty.integer(a).unsigned_abs() as u64;
     DIFFERENCE: All, |m, a, b, c| (m.ty.integer(a).abs_diff(m.ty.integer(b)) as u64).wrapping_add(c);
@@ -170,8 +177,8 @@ operations! {
     FUNNEL_RIGHT: Moves(2), |m, low, high, count| (high << 32 | low) >> funnel_count(count, m.saturate);
     EXTEND_FROM: Moves(1), |m, a, count| extract(m.ty, a, 0, funnel_count(count, m.saturate) as u8);
     BIT_MASK: All, |m, start, count| mask(funnel_count(count, m.saturate) as u8) << funnel_count(start, m.saturate);
-    EXTRACT: Moves(1), |m, a, start, length| extract(m.ty, a, start as u8, length as u8);
-    INSERT: Moves(2), |_, field, base, start, length| insert(field, base, start as u8, length as u8);
+    EXTRACT: Moves(1), |m, a, start, length| extract(m.ty, a, bit_count(m.ty, start), bit_count(m.ty, length));
+    INSERT: Moves(2), |m, field, base, start, length| insert(field, base, bit_count(m.ty, start), bit_count(m.ty, length));
     PERMUTE: Moves(2), |_, a, b, selectors| permute(a, b, selectors);
     REVERSE: Moves(4), |m, a| a.reverse_bits() >> (64 - m.ty.bits);
     COUNT_ONES: All, |_, a| a.count_ones().into();

@@ -215,39 +215,32 @@ impl<'a> Decoder<'a, '_> {
                 bits: 1,
             },
         );
-        let carry_in = if opcode.name.ends_with('c') {
-            flag.into()
-        } else {
-            Source::ZERO
+        let carry_in = match opcode.name {
+            "addc" | "subc" | "madc" => flag.into(),
+            "sub" => self.constant(1_u64),
+            _ => Source::ZERO,
         };
-        let (mut sources, sum, carry) = match opcode.name {
-            "add" | "addc" => (
-                self.typed_sources(rest, &[ty; 2])?,
-                integer::ADD_THREE,
-                integer::CARRY,
-            ),
-            "sub" | "subc" => (
-                self.typed_sources(rest, &[ty; 2])?,
-                integer::SUBTRACT_THREE,
-                integer::BORROW,
-            ),
+        let mut sources = match opcode.name {
+            "add" | "addc" => self.typed_sources(rest, &[ty; 2])?,
+            // Hardware adds the complement, so the flag is set where nothing was borrowed.
+            "sub" | "subc" => {
+                let sources = self.typed_sources(rest, &[ty; 2])?;
+                let complement = self.compute(ty.bits, integer::NOT, mode, &sources[1..]);
+                vec![sources[0], complement]
+            }
             "mad" | "madc" => {
                 let half =
                     opcode.require(&[("lo", integer::MULTIPLY), ("hi", integer::MULTIPLY_HIGH)])?;
                 let sources = self.typed_sources(rest, &[ty; 3])?;
                 let product = self.compute(ty.bits, half, mode, &sources[..2]);
-                (
-                    vec![product, sources[2]],
-                    integer::ADD_THREE,
-                    integer::CARRY,
-                )
+                vec![product, sources[2]]
             }
             _ => bail!("it has no carry"),
         };
         sources.push(carry_in);
-        let result = self.compute(ty.bits, sum, mode, &sources);
+        let result = self.compute(ty.bits, integer::ADD_THREE, mode, &sources);
         if carries_out {
-            self.emit(flag, carry, mode, &sources);
+            self.emit(flag, integer::CARRY, mode, &sources);
         }
         self.copy(target, result);
         Ok(())

@@ -1,7 +1,9 @@
 //! Memory instructions, between registers and the machine.
 
 use lanework_machine::undefined::{self, Word};
-use lanework_machine::{Atomicity, Context, Fault, Lanes, Run, Space, Value, is_shared, simd};
+use lanework_machine::{
+    Atomicity, Context, Fault, Kind, Lanes, Run, Space, Value, is_shared, is_stack, simd,
+};
 
 use super::deciding;
 use super::registers::Frame;
@@ -276,6 +278,12 @@ pub fn atomic(
     } = atomic;
     let bases = *deciding(frame, transfer.address.base, lanes, "an address", cx)?;
     let address = addresses(transfer.address, &bases);
+    let is_local =
+        |&lane: &usize| transfer.access.space == Space::Private || is_stack(address(lane));
+    if let Some(lane) = lanes.into_iter().find(is_local) {
+        let message = "an atomic operation on a thread's stack; PTX has them only for global and shared memory";
+        return Err(Fault::new(Kind::Invalid, message).in_lane(lane));
+    }
     let register = Type::unsigned(transfer.ty.width().min(64));
     let new = |lane: usize, old: Value| {
         let [b, c] = operands

@@ -49,6 +49,14 @@ fn integers() {
             8,
         ),
         ("sub.cc.u64 %d0, 0, 1; subc.u64 %out, 7, 2", 4),
+        ("sub.cc.u32 %r1, 5, 3; addc.u32 %r0, 0, 0", 1),
+        ("sub.cc.s32 %r1, 3, -5; addc.u32 %r0, 0, 0", 0),
+        ("add.cc.u32 %r1, 1, 1; subc.u32 %r0, 7, 2", 4),
+        ("add.cc.u32 %r1, -1, 1; subc.u32 %r0, 7, 2", 5),
+        (
+            "sub.cc.u32 %r1, 0, 1; subc.cc.u32 %r1, -1, -1; subc.u32 %r0, 9, 0",
+            8,
+        ),
         ("mad.lo.cc.u32 %r1, -1, 1, 1; madc.hi.u32 %r0, -1, 2, 5", 7),
         ("setp.lo.u32 %p0, -1, 1", 0),
         (
@@ -72,6 +80,13 @@ fn bits() {
         ("bfe.u32 %r0, -1, 40, 8", 0),
         ("bfe.s64 %out, -1, 3, 0", 0),
         ("bfi.b32 %r0, 0xff, 0x12345678, 28, 8", 0xf234_5678),
+        ("bfe.u32 %r0, 0xabcd, 0x104, 0x108", 0xbc),
+        ("bfe.u64 %out, 0xabcd, 0x104, 8", 0),
+        ("bfe.u64 %out, 0xabcd, 4, 0x100", 0xabc),
+        ("bfe.s64 %out, 0x8000000000000000, 0x100, 1", u64::MAX),
+        ("bfi.b32 %r0, 0xff, 0, 0x104, 0x104", 0xf0),
+        ("bfi.b64 %out, 0xff, 1, 0x104, 4", 1),
+        ("bfi.b64 %out, 0xff, -1, 4, 0x100", 0xfff),
         ("prmt.b32 %r0, 0x33221180, 0x77665544, 0x8741U", 0xff77_4411),
         ("brev.b32 %r0, 6", 0x6000_0000),
         ("clz.b32 %r0, 0", 32),
@@ -98,6 +113,11 @@ fn floats() {
         ("add.rm.f64 %out, 1.0, -1.0", 1 << 63),
         ("mul.rz.f32 %r0, 0f7F7FFFFF, 0f40000000", 0x7f7f_ffff),
         ("mul.ftz.f32 %r0, 0f80000001, 0f7F000000", 0x8000_0000),
+        ("mul.rn.f32 %r0, 0f00800000, 0f3F7FFFFF", 0x0080_0000),
+        ("mul.rn.ftz.f32 %r0, 0f80800000, 0f3F7FFFFF", 0x8000_0000),
+        ("mul.rp.ftz.f32 %r0, 0f00800000, 0f3F7FFFFF", 0x0080_0000),
+        ("rcp.rp.f32 %r0, 0f7E800001", 0x0080_0000),
+        ("rcp.rp.ftz.f32 %r0, 0f7E800001", 0),
         ("mul.f32 %r0, 0f7F800000, 0f00000000", 0x7fff_ffff),
         ("add.sat.f32 %r0, 0f3F800000, 0f3F800000", 0x3f80_0000),
         (
@@ -147,6 +167,8 @@ fn conversions() {
         ("cvt.rn.f32.s32 %r0, 16777219", 0x4b80_0002),
         ("cvt.rm.f32.f64 %r0, 0.1", 0x3dcc_cccc),
         ("cvt.rn.f16.f32 %h0, 65520.0", 0x7c00),
+        ("cvt.rp.ftz.f16.f32 %h0, 0f00000001", 1),
+        ("cvt.rpi.ftz.f32.f32 %r0, 0f00000001", 0),
         ("cvt.f32.f16 %r0, 0x0001", 0x3380_0000),
         ("cvt.rn.bf16x2.f32 %r0, 1.0, 2.0", 0x3f80_4000),
     ]);
@@ -172,6 +194,15 @@ fn atomics() {
         ),
     ] {
         check(&[(&after(initial, operation), expected)]);
+    }
+}
+
+#[test]
+fn an_atomic_operation_cannot_reach_a_stack() {
+    let local = ".local .align 4 .b8 cell[4]; mov.u64 %d0, cell; cvta.local.u64 %d0, %d0;";
+    for operation in ["atom.add.u32 %r0, [%d0], 1;", "red.or.b32 [%d0], 1;"] {
+        let body = format!("{local} st.u32 [%d0], 0; {operation}");
+        expect_report("", &body, 1, Kind::Invalid, "on a thread's stack");
     }
 }
 

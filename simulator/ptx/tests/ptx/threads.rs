@@ -62,6 +62,20 @@ fn votes_count_their_own_mask_and_skip_exited_lanes() {
         20,
         |_| 190,
     );
+    for (operation, expected) in [
+        ("min.s32", -3_i32 as u32),
+        ("min.u32", 0),
+        ("max.s32", 4),
+        ("max.u32", u32::MAX),
+        ("and.b32", 0),
+        ("or.b32", u32::MAX),
+        ("xor.b32", 0xffff_fff8),
+    ] {
+        let body = format!(
+            "sub.s32 %r1, %id, 3; redux.sync.{operation} %r0, %r1, 255; cvt.u64.u32 %out, %r0;"
+        );
+        expect("", &body, 8, |_| expected.into());
+    }
 }
 
 #[test]
