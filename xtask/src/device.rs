@@ -102,6 +102,8 @@ impl Kit {
         let mut command = Command::new(self.simulator());
         command.args(["--arch", arch.name, "--seed", &seed.to_string()]);
         command.args((seed % 2 == 1 && arch.target == Target::Nvptx).then_some("--split-warps"));
+        // Programs size their arrays of results for the largest team, and leave the rest unwritten.
+        command.arg("--suppress=copy:*");
         command
     }
 }

@@ -14,8 +14,9 @@ use crate::{Kit, files, root, say, target_dir};
 
 const PLACE: &str = "lib/liblanework-plugin.so";
 
-const CPP: [&str; 2] = [
+const CPP: [&str; 3] = [
     "toolchain/plugin/src/load.cpp",
+    "toolchain/plugin/src/marks.cpp",
     "toolchain/passes/src/ir/missing.cpp",
 ];
 

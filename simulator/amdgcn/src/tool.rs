@@ -4,11 +4,10 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use process_control::{ChildExt, Control};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -27,12 +26,7 @@ impl Tool {
         fs::write(&file, input).context("cannot write a temporary file")?;
         // The tools write a line at a time, which is slower through a pipe.
         let streams = ["output", "errors"].map(|name| folder.path().join(name));
-        let status = self
-            .start(arguments, &file, &streams)?
-            .controlled()
-            .time_limit(TIME_LIMIT)
-            .terminate_for_timeout()
-            .wait()?
+        let status = wait(self.start(arguments, &file, &streams)?)?
             .with_context(|| format!("{name} took more than {TIME_LIMIT:?}"))?;
         let [output, errors] = streams.map(|path| {
             let bytes = fs::read(path).context("cannot read a temporary file")?;
@@ -79,4 +73,19 @@ impl Tool {
             programs[0].display()
         )
     }
+}
+
+/// Returns nothing if the time is up. This starts no thread: a library's constructor can load an
+/// image, and a new thread would then wait for the lock that `dlopen` holds.
+fn wait(mut child: Child) -> Result<Option<ExitStatus>> {
+    let start = Instant::now();
+    while start.elapsed() < TIME_LIMIT {
+        if let Some(status) = child.try_wait()? {
+            return Ok(Some(status));
+        }
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    child.kill()?;
+    child.wait()?;
+    Ok(None)
 }

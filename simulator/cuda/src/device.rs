@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_uint};
 
-use lanework_machine::{Arch, MAX_TEAM_THREADS, Memory, stop};
+use lanework_machine::{Arch, MAX_TEAM_THREADS, Memory, Multiprocessor, stop};
 
 use crate::{
     DEVICE, INVALID_DEVICE, INVALID_VALUE, NOT_FOUND, NOT_READY, OUT_OF_MEMORY, Out, SUCCESS,
@@ -28,19 +28,20 @@ fn capability() -> u32 {
 
 /// The value of a `CUdevice_attribute`.
 fn attribute(number: c_int) -> Option<u32> {
+    let multiprocessor = Multiprocessor::nvidia(capability());
     Some(match number {
         1 => MAX_TEAM_THREADS,
         2..=4 => MAX_TEAM_SHAPE[number as usize - 2],
         5..=7 => MAX_GRID[number as usize - 5],
         8 => SHARED_BYTES,
-        // Constant memory, then registers for each team.
-        9 | 12 => 64 << 10,
+        // Constant memory, then registers for each team and for each multiprocessor.
+        9 | 12 | 82 => 64 << 10,
         10 => 32,
         // The clock in kHz: one warp instruction counts as a nanosecond.
         13 => 1_000_000,
         // One multiprocessor holds all resident teams.
         16 => 1,
-        39 => 2 * MAX_TEAM_THREADS,
+        39 => multiprocessor.warps * multiprocessor.warp_size,
         // Overlapping copies, mapped host memory, concurrent kernels, unified addresses, managed
         // memory and its concurrent use.
         15 | 19 | 31 | 41 | 83 | 89 => 1,
@@ -48,7 +49,10 @@ fn attribute(number: c_int) -> Option<u32> {
         17 | 18 | 20 | 32 => 0,
         75 => capability() / 10,
         76 => capability() % 10,
-        81 | 97 => MAX_SHARED_BYTES,
+        81 => multiprocessor.shared_bytes,
+        97 => MAX_SHARED_BYTES,
+        106 => multiprocessor.teams,
+        111 => multiprocessor.reserved_shared_bytes,
         _ => return None,
     })
 }

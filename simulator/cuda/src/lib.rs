@@ -13,7 +13,7 @@ mod module;
 mod stream;
 mod unimplemented;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
@@ -22,7 +22,7 @@ use lanework_debugger::session;
 use lanework_machine::{Device, stop};
 use parking_lot::Mutex;
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::from_environment(session()));
+static DEVICE: LazyLock<&Device> = LazyLock::new(|| Device::from_environment(session()));
 
 type Status = c_int;
 const SUCCESS: Status = 0;
@@ -48,7 +48,7 @@ type Handle = usize;
 /// The live objects of one kind. Handles are never reused, so a stale one is caught.
 struct Table<T> {
     kind: &'static str,
-    entries: LazyLock<Mutex<(Handle, HashMap<Handle, T>)>>,
+    entries: LazyLock<Mutex<(Handle, BTreeMap<Handle, T>)>>,
 }
 
 impl<T: Clone> Table<T> {
@@ -68,6 +68,11 @@ impl<T: Clone> Table<T> {
 
     fn get(&self, handle: Handle) -> T {
         self.expect(self.entries.lock().1.get(&handle).cloned())
+    }
+
+    /// In the order in which they were made.
+    fn all(&self) -> Vec<T> {
+        self.entries.lock().1.values().cloned().collect()
     }
 
     fn replace(&self, handle: Handle, value: T) {

@@ -104,7 +104,8 @@ unsafe extern "C" fn cuMemcpyHtoDAsync_v2(
     size: usize,
     stream: StreamHandle,
 ) -> Status {
-    if size == 0 || DEVICE.lock().memory().allocation(from as u64).is_some() {
+    let is_known = || DEVICE.lock().memory().allocation(from as u64).is_some();
+    if size == 0 || is_device(from as u64) || is_known() {
         return cuMemcpyDtoDAsync_v2(to, from as u64, size, stream);
     }
     // Pageable memory is staged at once, and callers rely on that.
@@ -120,12 +121,13 @@ unsafe extern "C" fn cuMemcpyDtoHAsync_v2(
     size: usize,
     stream: StreamHandle,
 ) -> Status {
-    if size == 0 {
-        return SUCCESS;
+    // With unified addresses, the driver goes by the address and not by the function's name.
+    if size == 0 || is_device(to as u64) {
+        return cuMemcpyDtoDAsync_v2(to as u64, from, size, stream);
     }
     submit_work(stream, move |memory| {
         // SAFETY: the caller keeps `size` bytes writable, and leaves them alone, until the copy is done.
-        memory.read(from, unsafe {
+        memory.send(from, unsafe {
             std::slice::from_raw_parts_mut(to as *mut u8, size)
         })
     })

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use lanework_machine::{Report, Stream, stop};
+use lanework_machine::{Report, Stream, fail, stop};
 use lanework_ptx::{Configuration, Cubin, Entry, Program, image_length};
 
 use crate::context::{Context, current};
@@ -13,7 +13,7 @@ use crate::stream::StreamHandle;
 use crate::{DEVICE, Handle, INVALID_VALUE, NOT_FOUND, Out, SUCCESS, Status, Table, answer};
 
 struct Function {
-    entry: Entry,
+    entry: Arc<Entry>,
     /// That of its module. A launch needs no current one.
     context: &'static Context,
     max_dynamic_shared: AtomicU32,
@@ -25,6 +25,7 @@ static FUNCTIONS: Table<Arc<Function>> = Table::new("CUDA function");
 const MAX_THREADS: c_int = 0;
 const STATIC_SHARED: c_int = 1;
 const LOCAL_BYTES: c_int = 3;
+const REGISTERS: c_int = 4;
 const MAX_DYNAMIC_SHARED: c_int = 8;
 
 /// The keys of `cuLaunchKernel`'s `extra`.
@@ -45,7 +46,7 @@ unsafe extern "C" fn cuModuleLoadDataEx(
     let program = image_length(prefix)
         .and_then(|length| Cubin::parse(prefix(length)))
         .and_then(|cubin| Program::load(cubin, DEVICE.lock_on(current().device).memory()))
-        .unwrap_or_else(|error| stop(format!("cannot load the device code: {error:#}")));
+        .unwrap_or_else(|error| fail(format!("cannot load the device code: {error:#}")));
     lanework_debugger::session().load(|| program.functions());
     answer(module, MODULES.insert((program, current())))
 }
@@ -92,7 +93,7 @@ unsafe extern "C" fn cuModuleGetFunction(
     answer(
         function,
         FUNCTIONS.insert(Arc::new(Function {
-            entry,
+            entry: Arc::new(entry),
             context,
             max_dynamic_shared: room.into(),
         })),
@@ -110,6 +111,7 @@ extern "C" fn cuFuncGetAttribute(value: Out<u32>, attribute: c_int, function: Ha
         MAX_THREADS => answer(value, entry.max_threads()),
         STATIC_SHARED => answer(value, entry.static_shared_bytes() as u32),
         LOCAL_BYTES => answer(value, entry.static_stack_bytes() as u32),
+        REGISTERS => answer(value, entry.registers()),
         MAX_DYNAMIC_SHARED => answer(value, max_dynamic_shared.load(Relaxed)),
         _ => INVALID_VALUE,
     }
@@ -226,13 +228,14 @@ unsafe extern "C" fn cuLaunchKernel(
         stack_bytes,
         heap,
     };
-    entry
-        .launch(
-            &mut DEVICE.lock_on(context.device),
-            Stream(stream),
-            configuration,
-            &arguments,
-        )
-        .unwrap_or_else(|error| stop(format!("{error:#}")));
+    let modules = MODULES.all().into_iter();
+    let loaded = modules.filter(|(_, other)| other.device == context.device);
+    let loaded: Vec<_> = loaded.map(|(program, _)| program).collect();
+    let launch = |entry: Arc<Entry>| {
+        let mut machine = DEVICE.lock_on(context.device);
+        machine.attribute(lanework_mapping::origin());
+        entry.launch(&mut machine, Stream(stream), configuration, &arguments)
+    };
+    (entry.among(&loaded).and_then(launch)).unwrap_or_else(|error| stop(format!("{error:#}")));
     SUCCESS
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use lanework_machine::{Debugger, Hit, Kernel, Places, Stopped, stop, thread_list};
+use lanework_machine::{Debugger, Hit, Kernel, Places, Stopped, fail, thread_list};
 use parking_lot::Mutex;
 
 use crate::target::Launch;
@@ -49,7 +49,7 @@ enum Status {
 pub fn session() -> &'static Session {
     static SESSION: LazyLock<Session> = LazyLock::new(|| {
         let requests =
-            Requests::from_environment().unwrap_or_else(|error| stop(format!("{error:#}")));
+            Requests::from_environment().unwrap_or_else(|error| fail(format!("{error:#}")));
         if !requests.symbols.is_empty() {
             extern "C" fn finish() {
                 session().finish();
@@ -164,7 +164,7 @@ impl Session {
             error: error.clone(),
         });
         if let Err(error) = record::append(path, records) {
-            stop(format!("cannot write {}: {error}", path.display()));
+            fail(format!("cannot write {}: {error}", path.display()));
         }
     }
 }

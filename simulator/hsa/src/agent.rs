@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use lanework_amdgcn::Gpu;
 use lanework_machine::MAX_TEAM_THREADS;
 
 use crate::{DEVICE, Info, Out, Status, Visitor, gpu, unimplemented, visit};
@@ -67,6 +68,7 @@ mod attribute {
     pub const COMPUTE_UNIT_COUNT: u32 = 0xa002;
     pub const PRODUCT_NAME: u32 = 0xa009;
     pub const MAX_WAVES_PER_CU: u32 = 0xa00a;
+    pub const SIMDS_PER_CU: u32 = 0xa00b;
     pub const UUID: u32 = 0xa011;
     pub const TIMESTAMP_FREQUENCY: u32 = 0xa016;
 }
@@ -95,6 +97,10 @@ pub extern "C" fn hsa_agent_get_info(agent: u64, attribute: u32, value: Out<c_vo
         (GPU, attribute::QUEUE_MAX_SIZE) => Info::Word(MAX_QUEUE_PACKETS),
         (GPU, attribute::COMPUTE_UNIT_COUNT) => Info::Word(COMPUTE_UNITS),
         (GPU, attribute::MAX_WAVES_PER_CU) => Info::Word(WARPS_PER_UNIT),
+        (GPU, attribute::SIMDS_PER_CU) => Info::Word(match gpu() {
+            Gpu::Gfx90a => 4,
+            Gpu::Gfx1100 => 2,
+        }),
         (GPU, attribute::TIMESTAMP_FREQUENCY) => Info::Long(CLOCK_HERTZ),
         _ => return Status::INVALID_ARGUMENT,
     })

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Arc;
 
-use anyhow::Context;
 use lanework_amdgcn::{Image, Symbol};
+use lanework_machine::fail;
 use parking_lot::Mutex;
 
 use crate::agent::device_of;
-use crate::{DEVICE, Info, Out, Status, gpu, or_stop, unimplemented};
+use crate::{DEVICE, Info, Out, Status, gpu, unimplemented};
 
 /// The code objects of each executable, by its handle.
 static EXECUTABLES: Mutex<BTreeMap<u64, Vec<Arc<Image>>>> = Mutex::new(BTreeMap::new());
@@ -17,14 +17,9 @@ static EXECUTABLES: Mutex<BTreeMap<u64, Vec<Arc<Image>>>> = Mutex::new(BTreeMap:
 /// A copy of a code object.
 pub struct Reader(Vec<u8>);
 
-/// Finds the code object that has a kernel descriptor at `address`.
-pub fn image_of_kernel(address: u64) -> Option<Arc<Image>> {
-    EXECUTABLES
-        .lock()
-        .values()
-        .flatten()
-        .find(|image| image.kernel(address).is_some())
-        .cloned()
+/// The code objects of all devices.
+pub fn loaded_images() -> Vec<Arc<Image>> {
+    EXECUTABLES.lock().values().flatten().cloned().collect()
 }
 
 #[unsafe(no_mangle)]
@@ -79,7 +74,8 @@ pub unsafe extern "C" fn hsa_executable_load_agent_code_object(
         unsafe { &(*reader).0 },
         gpu(),
     );
-    let image = or_stop(image.context("cannot load the program's code object"));
+    let image = image
+        .unwrap_or_else(|error| fail(format!("cannot load the program's code object: {error:#}")));
     lanework_debugger::session().load(|| image.functions());
     // The caller need not want the handle.
     loaded.put(image.base());

@@ -25,7 +25,7 @@ use lanework_amdgcn::Gpu;
 use lanework_debugger::session;
 use lanework_machine::{Device, stop};
 
-static DEVICE: LazyLock<Device> = LazyLock::new(|| Device::from_environment(session()));
+static DEVICE: LazyLock<&Device> = LazyLock::new(|| Device::from_environment(session()));
 
 fn gpu() -> Gpu {
     or_stop(DEVICE.options().arch.try_into())

@@ -239,7 +239,7 @@ unsafe fn copy(memory: &mut Memory, to: u64, from: u64, size: usize) -> Result<(
             slice::from_raw_parts(from as *const u8, size)
         }),
         // SAFETY: the caller's promise.
-        (false, true) => memory.read(from, unsafe {
+        (false, true) => memory.send(from, unsafe {
             slice::from_raw_parts_mut(to as *mut u8, size)
         }),
         (false, false) => {

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use static_assertions::assert_eq_size;
 
 use crate::agent::{MAX_QUEUE_PACKETS, device_of};
-use crate::executable::image_of_kernel;
+use crate::executable::loaded_images;
 use crate::signal::{Handle, Signal, hsa_signal_destroy};
 use crate::{DEVICE, Out, Status, or_stop};
 
@@ -166,6 +166,7 @@ fn submit(queue: &Arc<Queue>, id: u64, packet: [u64; 8]) -> Result<()> {
     };
     machine.submit(stream, Command::WaitUntil(Box::new(start)));
     let copy = launch.map(|(launch, copy)| {
+        machine.attribute(lanework_mapping::origin());
         machine.submit(stream, Command::Launch(launch));
         copy
     });
@@ -213,7 +214,11 @@ fn launch(
         queue: Arc::as_ptr(queue) as u64,
         id,
     };
-    let image =
-        image_of_kernel(dispatch.kernel).context("a dispatch packet names no loaded kernel")?;
-    Ok((image.launch(dispatch)?, copy))
+    let mut images = loaded_images();
+    images.retain(|image| memory.owner(image.base()) == Some(queue.device));
+    let image = images
+        .iter()
+        .find(|it| it.kernel(dispatch.kernel).is_some());
+    let image = image.context("a dispatch packet names no loaded kernel")?;
+    Ok((image.launch(dispatch, &images)?, copy))
 }

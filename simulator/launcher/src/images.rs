@@ -1,12 +1,13 @@
-//! Checks that a program was built for the GPU to simulate. Otherwise libomptarget would only say
-//! that offloading is mandatory and failed.
+//! Checks that a program is whole, and was built for the GPU to simulate. Otherwise libomptarget
+//! would only say that offloading is mandatory and failed.
 
 use std::ffi::CStr;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use lanework_machine::Arch;
-use object::{Object, ObjectSection};
+use object::elf::ELFMAG;
+use object::{Architecture, Object, ObjectSection, ObjectSegment};
 
 /// The start of LLVM's container for a device image, in version 1.
 const MAGIC: &[u8] = b"\x10\xff\x10\xad\x01\0\0\0";
@@ -83,9 +84,24 @@ pub fn check(program: &Path, gpu: Arch) -> Result<Traits> {
     let name = program.display();
     let bytes = std::fs::read(program).with_context(|| format!("cannot read {name}"))?;
     // A script may start any number of programs.
-    let Ok(file) = object::File::parse(&*bytes) else {
+    if bytes.starts_with(b"#!") {
         return Ok(Traits::default());
-    };
+    }
+    // The C library would hand any other file to a shell.
+    ensure!(!bytes.is_empty(), "cannot run {name}: it is empty");
+    ensure!(
+        bytes.starts_with(&ELFMAG),
+        "cannot run {name}: it is neither a compiled program nor a script that starts with #!"
+    );
+    let damaged = || format!("cannot run {name}: it is cut short or damaged; build it again");
+    let file = object::File::parse(&*bytes).with_context(damaged)?;
+    for segment in file.segments() {
+        segment.data().with_context(damaged)?;
+    }
+    ensure!(
+        file.architecture() == Architecture::X86_64 && file.entry() != 0,
+        "cannot run {name}: it is not a linked program for this machine"
+    );
     let Some(section) = file.section_by_name(".llvm.offloading") else {
         eprintln!(
             "lanework-sim: warning: {name} itself has no device code (was it built with --offload-arch={gpu}?)"

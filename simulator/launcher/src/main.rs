@@ -1,6 +1,7 @@
 //! Starts a program with a simulated driver in place of the vendor's.
 
 mod images;
+mod outputs;
 
 use std::convert::Infallible;
 use std::ffi::OsString;
@@ -9,16 +10,16 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 use lanework_debugger::Requests;
-use lanework_machine::{Arch, Options};
+use lanework_machine::{Arch, FAILURE_STATUS, Options, Suppression};
 
 /// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimised code.
 const STACK_SIZE: &str = "16384";
 
-/// The status when the program could not be started, as `env` has it.
-const FAILURE: u8 = 125;
+/// The libraries in which libomp looks for a tool. It takes only one.
+const TOOLS: &str = "OMP_TOOL_LIBRARIES";
 
 /// Runs an OpenMP offload program on a simulated GPU, and checks its device code
 #[derive(Parser)]
@@ -26,6 +27,9 @@ const FAILURE: u8 = 125;
 struct Arguments {
     #[command(flatten)]
     options: Options,
+    /// Read what to suppress from FILE, one KIND:PLACE on each line
+    #[arg(long, value_name = "FILE")]
+    suppressions: Option<PathBuf>,
     #[command(flatten)]
     requests: Requests,
     /// The program, then its arguments
@@ -40,12 +44,16 @@ fn libraries() -> Result<PathBuf> {
     Ok(kit.join("lib"))
 }
 
-/// Empties a file that the driver appends to. The path becomes absolute, as the program may change
-/// its directory.
-fn start_file(path: &mut PathBuf) -> Result<()> {
-    fs::write(&path, "").with_context(|| format!("cannot write {}", path.display()))?;
-    *path = std::path::absolute(&path)?;
-    Ok(())
+fn read_suppressions(path: &Path) -> Result<Vec<Suppression>> {
+    let name = path.display();
+    let text = fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
+    let lines = text.lines().map(str::trim).zip(1..);
+    let entries = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#'));
+    let parse = |(line, number): (&str, u32)| {
+        line.parse()
+            .map_err(|why| anyhow!("{name}:{number}: {why}"))
+    };
+    entries.map(parse).collect()
 }
 
 /// The driver's folder, and its name.
@@ -90,6 +98,7 @@ fn find_program(name: &Path) -> Result<PathBuf> {
 fn run(
     Arguments {
         mut options,
+        suppressions,
         mut requests,
         command,
     }: Arguments,
@@ -106,9 +115,19 @@ fn run(
         !options.split_warps || matches!(options.arch, Arch::Sm(_)),
         "--split-warps is for NVIDIA only: the lanes of an AMD warp do run in lockstep"
     );
-    for path in options.counters.iter_mut().chain(&mut requests.answers) {
-        start_file(path)?;
+    if let Some(path) = &suppressions {
+        options.suppress.extend(read_suppressions(path)?);
     }
+    let (folder, driver) = find_driver(options.arch)?;
+    let words = arguments.iter().map(Path::new);
+    let inputs = words.chain([&*program]).chain(suppressions.as_deref());
+    let outputs = [
+        &mut options.counters,
+        &mut options.profile,
+        &mut requests.answers,
+    ];
+    outputs::start(outputs.into_iter().flatten().collect(), inputs.collect())?;
+    options.follows_tasks = !options.no_checks && env::var_os(TOOLS).is_none_or(|it| it.is_empty());
     requests.library = libraries()?.join("libompd_lanework.so");
 
     let mut command = Command::new(&program);
@@ -123,7 +142,9 @@ fn run(
         // Only real drivers read these, and then offer no GPU that could take the work.
         .env("CUDA_VISIBLE_DEVICES", "-1")
         .env("ROCR_VISIBLE_DEVICES", "-1");
-    let (folder, driver) = find_driver(options.arch)?;
+    if options.follows_tasks {
+        command.env(TOOLS, driver);
+    }
     prepend(&mut command, "LD_LIBRARY_PATH", folder);
     if traits.has_debug_information {
         // The driver then sees the names of mapped variables. A path here could have no spaces.
@@ -138,5 +159,5 @@ fn run(
 fn main() -> ExitCode {
     let Err(error) = run(Arguments::parse());
     eprintln!("lanework-sim: {error:#}");
-    ExitCode::from(FAILURE)
+    ExitCode::from(FAILURE_STATUS as u8)
 }

@@ -4,7 +4,10 @@ use std::fs::OpenOptions;
 use std::io::Write;
 use std::path::Path;
 
+use lanework_counts::Tally;
 use serde::{Deserialize, Serialize};
+
+use crate::fail;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Counters {
@@ -25,19 +28,43 @@ pub struct Counters {
     pub atomics: u64,
     /// The 32-byte sectors of global memory touched, summed over all warp instructions.
     pub sectors: u64,
+    /// The warps' accesses to global memory.
+    pub requests: u64,
+    /// The sectors that they would have touched with each one's bytes side by side.
+    pub fewest_sectors: u64,
 }
 
 impl Counters {
-    /// Appends one line, so that the launches before a crash are not lost.
-    pub(crate) fn append_to(&self, path: &Path) -> std::io::Result<()> {
-        let mut line = serde_json::to_vec(self)?;
-        line.push(b'\n');
-        OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(path)?
-            .write_all(&line)
+    #[inline]
+    pub(crate) fn count_request(&mut self, bytes: usize, sectors: u64) {
+        self.requests += 1;
+        self.sectors += sectors;
+        self.fewest_sectors += (bytes as u64).div_ceil(SECTOR);
     }
+
+    pub(crate) fn tally(&self) -> Tally {
+        Tally {
+            warp_instructions: self.warp_instructions,
+            active_lanes: self.active_lanes,
+            barriers: self.barriers,
+            shuffles: self.shuffles,
+            atomics: self.atomics,
+            requests: self.requests,
+            sectors: self.sectors,
+            fewest_sectors: self.fewest_sectors,
+        }
+    }
+}
+
+/// Appends a line of JSON, so that those before a crash are not lost. Ends the process if it cannot.
+pub(crate) fn append_line(path: &Path, value: &impl Serialize) {
+    let append = || {
+        let mut line = serde_json::to_vec(value)?;
+        line.push(b'\n');
+        let mut file = OpenOptions::new().create(true).append(true).open(path)?;
+        file.write_all(&line)
+    };
+    append().unwrap_or_else(|error| fail(format!("cannot write {}: {error}", path.display())));
 }
 
 /// The unit in which global memory is fetched.

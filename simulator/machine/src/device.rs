@@ -1,6 +1,8 @@
 //! The machine as a driver holds it: shared by host threads, and fatal at the first report.
 
 use std::fmt::Display;
+use std::io::Write;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use parking_lot::{Mutex, MutexGuard};
@@ -10,19 +12,56 @@ use crate::{Debugger, Kind, Machine, Options, Report, Status};
 /// The exit status of a program that the simulator stops.
 pub const REPORT_STATUS: i32 = 70;
 
+/// The exit status when the simulator itself cannot go on, as `env` has it.
+pub const FAILURE_STATUS: i32 = 125;
+
 /// How long other host threads get to submit the work that spinning warps wait for.
 const PATIENCE: Duration = Duration::from_secs(2);
 const NAP: Duration = Duration::from_micros(100);
 
-/// Prints `message` and ends the process.
-///
-/// Exit handlers are skipped, since they would call back into the driver.
-pub fn stop(message: impl Display) -> ! {
+/// Prints `message` after all that the program has printed.
+pub(crate) fn say(message: impl Display) {
     // SAFETY: a null stream asks for all streams to be flushed.
     unsafe { libc::fflush(std::ptr::null_mut()) };
-    eprintln!("lanework-sim: {message}");
+    // If even this cannot be written, the exit status still tells.
+    let _ = std::io::stderr().write_all(format!("lanework-sim: {message}\n").as_bytes());
+}
+
+/// Exit handlers are skipped, since they would call back into the driver.
+fn end(status: i32, message: impl Display) -> ! {
+    say(message);
     // SAFETY: `_exit` has no precondition.
-    unsafe { libc::_exit(REPORT_STATUS) }
+    unsafe { libc::_exit(status) }
+}
+
+/// Ends the process for a fault of the program.
+pub fn stop(message: impl Display) -> ! {
+    end(REPORT_STATUS, message)
+}
+
+/// Ends the process for trouble that is not the program's, such as a full disk.
+pub fn fail(message: impl Display) -> ! {
+    end(FAILURE_STATUS, message)
+}
+
+/// The device, and the process that made it. A child that was forked has nothing to say of it.
+static DEVICE: OnceLock<(Device, u32)> = OnceLock::new();
+
+extern "C" fn at_exit() {
+    let Some((device, _)) = DEVICE.get().filter(|(_, id)| *id == std::process::id()) else {
+        return;
+    };
+    let mut machine = device.lock();
+    machine.warn_of_copies();
+    machine.write_profile();
+    if !machine.has_launched() {
+        say("warning: no kernel ran, so nothing was checked; any target region ran on the host");
+    }
+    match machine.reports() {
+        0 => {}
+        1 => stop("the run drew 1 report"),
+        reports => stop(format!("the run drew {reports} reports")),
+    }
 }
 
 fn is_only_thread() -> bool {
@@ -37,16 +76,22 @@ pub struct Device {
 
 impl Device {
     /// The device that the launcher asked for. Stops the process if there was no launcher.
-    pub fn from_environment(debugger: &'static dyn Debugger) -> Self {
-        let options =
-            Options::from_environment().unwrap_or_else(|error| stop(format!("{error:#}")));
-        let mut machine = Machine::new(options.clone());
-        machine.attach(debugger);
-        Self {
-            options,
-            machine: Mutex::new(machine),
-            stalled_since: Mutex::new(None),
-        }
+    pub fn from_environment(debugger: &'static dyn Debugger) -> &'static Self {
+        let make = || {
+            let options =
+                Options::from_environment().unwrap_or_else(|error| fail(format!("{error:#}")));
+            let mut machine = Machine::new(options.clone());
+            machine.attach(debugger);
+            // SAFETY: the function lives as long as this library, whose unloading calls it.
+            unsafe { libc::atexit(at_exit) };
+            let device = Self {
+                options,
+                machine: Mutex::new(machine),
+                stalled_since: Mutex::new(None),
+            };
+            (device, std::process::id())
+        };
+        &DEVICE.get_or_init(make).0
     }
 
     pub fn options(&self) -> &Options {
@@ -107,24 +152,10 @@ impl Device {
     }
 
     fn stop_with(&self, report: Report, machine: &Machine) -> ! {
-        let Options {
-            arch,
-            devices,
-            seed,
-            split_warps,
-            ..
-        } = self.options;
-        let split = if split_warps { " --split-warps" } else { "" };
-        let devices = match devices {
-            1 => String::new(),
-            _ => format!(" --devices {devices}"),
-        };
         let threads = match report.kind {
             Kind::Deadlock | Kind::DivergentBarrier | Kind::Trap => machine.describe_threads(),
             _ => String::new(),
         };
-        stop(format!(
-            "{report}\n  found with --arch {arch}{devices} --seed {seed}{split}{threads}"
-        ))
+        stop(format!("{report}{}{threads}", self.options.signature()))
     }
 }

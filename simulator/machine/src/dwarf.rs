@@ -22,14 +22,19 @@ fn load(elf: &[u8]) -> Result<gimli::Dwarf<Reader<'_>>> {
     })?)
 }
 
-/// The source frames of the instruction at a virtual address, the innermost inlined function
-/// first. There are none if the image has no usable debug information.
-pub fn source_frames(elf: &[u8], address: u64) -> Vec<Frame> {
-    let find = || -> Result<Vec<Frame>> {
-        let context = addr2line::Context::from_dwarf(load(elf)?)?;
-        let mut found = context.find_frames(address).skip_all_loads()?;
+/// Returns a function that gives the source frames of the instruction at a virtual address, the
+/// innermost inlined function first. There are none if the image has no usable debug information.
+pub fn source_frames(elf: &[u8]) -> impl Fn(u64) -> Vec<Frame> {
+    let context = load(elf).ok();
+    let context = context.and_then(|dwarf| addr2line::Context::from_dwarf(dwarf).ok());
+    let find = move |address| {
+        let mut found = context
+            .as_ref()?
+            .find_frames(address)
+            .skip_all_loads()
+            .ok()?;
         let mut frames = Vec::new();
-        while let Some(frame) = found.next()? {
+        while let Some(frame) = found.next().ok()? {
             frames.push(Frame {
                 function: frame
                     .function
@@ -40,9 +45,9 @@ pub fn source_frames(elf: &[u8], address: u64) -> Vec<Frame> {
                 instruction: None,
             });
         }
-        Ok(frames)
+        Some(frames)
     };
-    find().unwrap_or_default()
+    move |address| find(address).unwrap_or_default()
 }
 
 /// The name and the virtual address of each function that has code of its own.

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use crate::{Arrival, Atomicity, Context, Fault, Frame, Lanes, Layout, Variable};
+use crate::{Arrival, Context, Fault, Frame, Lanes, Layout, Resources, Variable};
 
 pub const MAX_TEAM_THREADS: u32 = 1024;
 
@@ -37,11 +37,10 @@ pub trait Kernel: Send + Sync {
     /// Only reports call this, so it may be slow.
     fn locate(&self, pc: u32) -> Vec<Frame>;
 
-    /// Whether an access that is [`Atomicity::Unmarked`] was atomic in the source, or else what it
-    /// would take to know. Only a race between two of them calls this, so it may be slow at first.
-    fn atomicity_in_source(&self, _pc: u32) -> Result<Atomicity, &str> {
-        Err("the image does not tell")
-    }
+    /// The files and lines of many instructions, as [`Self::locate`] gives them for one.
+    fn source_lines(&self, pcs: &[u32]) -> Vec<Vec<(String, u32)>>;
+
+    fn resources(&self) -> Resources;
 
     /// The variable of `call` that holds a stack's byte at `offset`, if the image tells.
     fn stack_variable(&self, _call: Activation, _offset: u32) -> Option<Variable> {

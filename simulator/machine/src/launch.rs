@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::context::{ScalarLines, World};
 use crate::order::{Overlap, Teams};
+use crate::profile::Tallies;
 use crate::team::{Others, Team};
 use crate::{Counters, Fault, Kernel, Kind, Launch, Layout, MAX_TEAM_THREADS, Report};
 
@@ -23,6 +24,8 @@ pub(crate) struct Common {
     pub stack_bytes: u32,
     pub overlap: Overlap,
     pub counters: Counters,
+    /// Empty unless a profile is wanted.
+    pub tallies: Tallies,
     pub breakpoints: Vec<u32>,
     pub scalar_lines: ScalarLines,
 }
@@ -96,6 +99,7 @@ impl Running {
             stack_bytes,
             overlap,
             counters,
+            tallies: Tallies::new(),
             breakpoints: Vec::new(),
             scalar_lines: ScalarLines::new(),
         };
@@ -115,10 +119,8 @@ impl Running {
     /// Records that two launches run at the same time, so that their accesses can race.
     pub fn overlap(&mut self, other: &mut Self) {
         let (a, b) = (&mut self.common.overlap, &mut other.common.overlap);
-        a.launches.push(b.launches[0].clone());
-        b.launches.push(a.launches[0].clone());
-        a.horizon = a.horizon.min(b.launches[0].serials.start);
-        b.horizon = b.horizon.min(a.launches[0].serials.start);
+        a.add(b.launches[0].clone());
+        b.add(a.launches[0].clone());
     }
 
     pub fn unstarted_teams(&self) -> u64 {

@@ -4,12 +4,16 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use crate::context::World;
+use crate::counters::append_line;
+use crate::findings::Findings;
 use crate::launch::Running;
 use crate::order::Sweep;
+use crate::origin::Origins;
+use crate::profile::Profile;
 use crate::progress::Progress;
 use crate::team::Team;
 use crate::trace::Trace;
-use crate::{Counters, Debugger, Fault, Kind, Launch, Memory, Options, Report, Stopped};
+use crate::{Counters, Debugger, Fault, Kind, Launch, Memory, Options, Origin, Report, Stopped};
 
 /// Warp instructions in one call of [`Machine::advance`], roughly.
 const SLICE: u64 = 20_000;
@@ -57,8 +61,8 @@ pub enum Status {
 
 #[derive(Default)]
 struct Queue {
-    /// Each with the device that was selected when it came.
-    commands: VecDeque<(Command, u32)>,
+    /// Each with the device that was selected when it came, and for a launch its origin.
+    commands: VecDeque<(Command, u32, Option<Origin>)>,
     /// Whether a launch or a callback is in progress.
     busy: bool,
 }
@@ -74,6 +78,10 @@ pub struct Machine {
     /// Why the machine is stalled, if it is.
     stalled: Option<&'static str>,
     last_counters: Option<Counters>,
+    /// That of the next launch to be submitted.
+    origin: Option<Origin>,
+    origins: Origins,
+    profile: Profile,
 }
 
 impl Machine {
@@ -89,6 +97,7 @@ impl Machine {
                 memory,
                 random,
                 progress: Progress::new(),
+                findings: Findings::default(),
                 trace: None,
                 teams_until_sweep: TEAMS_PER_SWEEP,
             },
@@ -98,6 +107,9 @@ impl Machine {
             next_team_serial: 1,
             stalled: None,
             last_counters: None,
+            origin: None,
+            origins: Origins::default(),
+            profile: Profile::default(),
         }
     }
 
@@ -109,6 +121,35 @@ impl Machine {
     pub fn select(&mut self, device: u32) {
         assert!(device < self.world.options.devices);
         self.world.memory.selected = device;
+    }
+
+    /// Says where the next launch comes from. One with no origin can race only with those that
+    /// do run at the same time.
+    pub fn attribute(&mut self, origin: Option<Origin>) {
+        self.origin = origin;
+    }
+
+    pub(crate) fn has_launched(&self) -> bool {
+        self.next_team_serial > 1
+    }
+
+    /// How many reports have been printed without stopping.
+    pub(crate) fn reports(&self) -> usize {
+        self.world.findings.reports()
+    }
+
+    pub(crate) fn write_profile(&self) {
+        if let Some(path) = &self.world.options.profile {
+            let kernels = self.profile.kernels(self.world.options.arch);
+            kernels.for_each(|kernel| append_line(path, &kernel));
+        }
+    }
+
+    /// Warns of the copies to the host that have held unwritten bytes.
+    pub(crate) fn warn_of_copies(&mut self) {
+        for copy in std::mem::take(&mut self.world.memory.unwritten_copies) {
+            self.world.findings.warn_of(copy, &self.world.options);
+        }
     }
 
     pub fn memory(&mut self) -> &mut Memory {
@@ -132,11 +173,12 @@ impl Machine {
     }
 
     pub fn submit(&mut self, stream: Stream, command: Command) {
-        self.queues
-            .entry(stream)
-            .or_default()
-            .commands
-            .push_back((command, self.world.memory.selected));
+        let origin = (self.origin).take_if(|_| matches!(command, Command::Launch(_)));
+        self.queues.entry(stream).or_default().commands.push_back((
+            command,
+            self.world.memory.selected,
+            origin,
+        ));
     }
 
     pub fn is_idle(&self, stream: Stream) -> bool {
@@ -157,6 +199,7 @@ impl Machine {
     /// Does a bounded amount of work. After a report the machine must not be advanced again.
     pub fn advance(&mut self) -> Result<Status, Report> {
         let dispatched = self.dispatch()?;
+        self.warn_of_copies();
         if !matches!(dispatched, Status::Idle) {
             self.stalled = None;
             self.world.progress.made();
@@ -179,7 +222,7 @@ impl Machine {
             if !self.running[index].1.teams.is_empty() {
                 self.stalled = self.spinning()?;
             }
-            if self.retire()? {
+            if self.retire() {
                 break;
             }
         }
@@ -212,7 +255,7 @@ impl Machine {
             .retain(|_, queue| queue.busy || !queue.commands.is_empty());
         for (&stream, queue) in &mut self.queues {
             while !queue.busy
-                && let Some((command, device)) = queue.commands.pop_front()
+                && let Some((command, device, origin)) = queue.commands.pop_front()
             {
                 match command {
                     Command::Work(work) => work(&mut self.world.memory)?,
@@ -220,7 +263,7 @@ impl Machine {
                         if !ready() {
                             queue
                                 .commands
-                                .push_front((Command::WaitUntil(ready), device));
+                                .push_front((Command::WaitUntil(ready), device, origin));
                             break;
                         }
                     }
@@ -241,6 +284,11 @@ impl Machine {
                         self.running
                             .iter_mut()
                             .for_each(|(_, other)| launch.overlap(other));
+                        let overlap = &mut launch.common.overlap;
+                        if let Some(origin) = origin {
+                            let unordered = self.origins.add(origin, overlap.launches[0].clone());
+                            unordered.into_iter().for_each(|other| overlap.add(other));
+                        }
                         launch.refill(&mut self.world);
                         self.running.push((stream, launch));
                         queue.busy = true;
@@ -253,7 +301,7 @@ impl Machine {
     }
 
     /// Ends the launches that have no team left, and returns whether there were any.
-    fn retire(&mut self) -> Result<bool, Report> {
+    fn retire(&mut self) -> bool {
         let before = self.running.len();
         while let Some(index) = self
             .running
@@ -262,12 +310,10 @@ impl Machine {
         {
             let (stream, launch) = self.running.remove(index);
             if let Some(path) = &self.world.options.counters {
-                launch.common.counters.append_to(path).map_err(|error| {
-                    Fault::new(
-                        Kind::Invalid,
-                        format!("cannot write {}: {error}", path.display()),
-                    )
-                })?;
+                append_line(path, &launch.common.counters);
+            }
+            if self.world.options.profile.is_some() {
+                self.profile.add(&launch.common);
             }
             self.last_counters = Some(launch.common.counters);
             self.resume(stream);
@@ -275,7 +321,7 @@ impl Machine {
         if self.running.is_empty() {
             self.world.memory.return_to_host();
         }
-        Ok(self.running.len() < before)
+        self.running.len() < before
     }
 
     fn sweep(&mut self) {

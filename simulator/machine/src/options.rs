@@ -7,6 +7,8 @@ use std::str::FromStr;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
+use crate::{Multiprocessor, Suppression};
+
 /// A GPU that the simulator can stand in for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Arch {
@@ -19,6 +21,17 @@ pub enum Arch {
 const CAPABILITIES: [u32; 15] = [
     70, 72, 75, 80, 86, 87, 88, 89, 90, 100, 101, 103, 110, 120, 121,
 ];
+
+impl Arch {
+    /// `warp_size` is the kernel's choice, where the GPU has two.
+    pub fn multiprocessor(self, warp_size: u32) -> Multiprocessor {
+        match self {
+            Self::Sm(capability) => Multiprocessor::nvidia(capability),
+            Self::Gfx90a => Multiprocessor::gfx90a(),
+            Self::Gfx1100 => Multiprocessor::gfx1100(warp_size),
+        }
+    }
+}
 
 impl FromStr for Arch {
     type Err = String;
@@ -75,6 +88,15 @@ pub struct Options {
     /// Write each launch's counters to FILE, as one line of JSON
     #[arg(long, value_name = "FILE")]
     pub counters: Option<PathBuf>,
+    /// At exit, write each kernel's counts for each source line to FILE, as one line of JSON
+    #[arg(long, value_name = "FILE")]
+    pub profile: Option<PathBuf>,
+    /// Go on after a data race or a use of uninitialised data, and fail at exit
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Say nothing of a known fault, as in race:sum.c:7 or uninitialised:solve; may be repeated
+    #[arg(long, value_name = "KIND:PLACE")]
+    pub suppress: Vec<Suppression>,
     /// Do not look for data races, uninitialised data or divergent barriers
     #[arg(long)]
     pub no_checks: bool,
@@ -86,6 +108,9 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = SPIN_LIMIT,
           value_parser = clap::value_parser!(u64).range(1..))]
     pub spin_limit: u64,
+    /// Whether the driver is the host's OMPT tool.
+    #[arg(skip)]
+    pub follows_tasks: bool,
 }
 
 impl Options {
@@ -101,10 +126,29 @@ impl Options {
             seed: 0,
             split_warps: false,
             counters: None,
+            profile: None,
+            keep_going: false,
+            suppress: Vec::new(),
             no_checks: false,
             resident_teams: RESIDENT_TEAMS,
             spin_limit: SPIN_LIMIT,
+            follows_tasks: false,
         }
+    }
+
+    /// The last line of a report, with the options that decide the schedule.
+    pub(crate) fn signature(&self) -> String {
+        let Self { arch, seed, .. } = self;
+        let split = if self.split_warps {
+            " --split-warps"
+        } else {
+            ""
+        };
+        let devices = match self.devices {
+            1 => String::new(),
+            devices => format!(" --devices {devices}"),
+        };
+        format!("\n  found with --arch {arch}{devices} --seed {seed}{split}")
     }
 
     /// The value to give [`Self::VARIABLE`].

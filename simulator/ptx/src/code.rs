@@ -21,19 +21,24 @@ pub const LOCALS: u32 = 1;
 pub const CARRY: u32 = 2;
 pub const FIRST_PARAMETER: u32 = 3;
 
-/// The address of function 0. It is outside all memory.
+/// Functions have addresses outside all memory, and each image has a range of its own.
 const FIRST_FUNCTION: u64 = 0x1000_0000_0000;
+const IMAGE_STRIDE: u64 = 1 << 28;
 const FUNCTION_STRIDE: u64 = 256;
 
-pub fn function_address(index: usize) -> u64 {
-    FIRST_FUNCTION + index as u64 * FUNCTION_STRIDE
+/// `index` counts the functions of one image.
+pub fn function_address(image: u16, index: usize) -> u64 {
+    FIRST_FUNCTION + u64::from(image) * IMAGE_STRIDE + index as u64 * FUNCTION_STRIDE
 }
 
-pub fn function_index(address: u64) -> Option<usize> {
+/// The inverse of [`function_address`].
+pub fn function_of(address: u64) -> Option<(u16, usize)> {
     let offset = address.checked_sub(FIRST_FUNCTION)?;
+    let image = (offset / IMAGE_STRIDE).try_into().ok()?;
+    let index = (offset % IMAGE_STRIDE / FUNCTION_STRIDE) as usize;
     offset
         .is_multiple_of(FUNCTION_STRIDE)
-        .then_some((offset / FUNCTION_STRIDE) as usize)
+        .then_some((image, index))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

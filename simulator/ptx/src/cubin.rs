@@ -3,10 +3,18 @@
 use anyhow::{Context, Result, ensure};
 use object::elf::{ELFMAG, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader};
-use object::{LittleEndian, Object, ObjectSection};
+use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, SymbolIndex};
 
 const PTX_SECTION: &str = ".nv_debug_ptx_txt";
+const ATTRIBUTE_SECTION: &str = ".nv.info";
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
+
+/// What the linker says of a kernel and all that it calls.
+#[derive(Clone, Copy)]
+pub(crate) enum Attribute {
+    StackBytes = 0x12,
+    Registers = 0x2f,
+}
 
 pub(crate) struct Module {
     /// The section's name, by which the line tables know it.
@@ -47,6 +55,30 @@ impl Cubin {
             image: image.into(),
             modules,
         })
+    }
+
+    /// Each entry has a form, an attribute and two bytes. In one form those count the bytes that
+    /// follow, which here are a symbol's index and the value.
+    pub(crate) fn attribute(&self, kernel: &str, wanted: Attribute) -> Option<u32> {
+        const SIZED: u8 = 4;
+        let file = object::File::parse(&*self.image).ok()?;
+        let mut rest = file.section_by_name(ATTRIBUTE_SECTION)?.data().ok()?;
+        loop {
+            let (&[form, attribute, low, high], after) = rest.split_first_chunk()?;
+            let size = if form == SIZED {
+                u16::from_le_bytes([low, high])
+            } else {
+                0
+            };
+            let (body, after) = after.split_at_checked(size.into())?;
+            if let (&[symbol, value], true) = (body.as_chunks().0, attribute == wanted as u8) {
+                let symbol = file.symbol_by_index(SymbolIndex(u32::from_le_bytes(symbol) as usize));
+                if symbol.and_then(|symbol| symbol.name()) == Ok(kernel) {
+                    return Some(u32::from_le_bytes(value));
+                }
+            }
+            rest = after;
+        }
     }
 
     /// Modules with no image around them, and so no source lines.

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use lanework_machine::{
-    Command, Frame, Kernel, Launch, Layout, Machine, Report, Stream, Variable, Warp, WarpPlace,
+    Command, Frame, Kernel, Launch, Layout, Machine, Multiprocessor, Report, Resources, Stream,
+    Variable, Warp, WarpPlace,
 };
 
 use crate::code::{Function, Signature, WARP_SIZE};
+use crate::cubin::Attribute;
 use crate::warp::{CALL_BYTES, PtxWarp};
 use crate::{Heap, Program, flow};
 
@@ -36,13 +38,18 @@ pub struct Entry {
     /// The stack for its deepest chain of calls, leaving out recursion and indirect calls.
     /// The real driver provides this much whatever the limit.
     static_stack: u64,
+    /// As `ptxas` and the linker counted them. PTX with no cubin around it has none.
+    resources: Resources,
+    calls_indirectly: bool,
+    /// What [`Self::among`] returned last, with the numbers of the programs.
+    joined: Mutex<Option<(Vec<u16>, Arc<Self>)>>,
 }
 
 impl Entry {
     pub(crate) fn new(program: Arc<Program>, function: usize) -> Self {
-        let used = reachable(&program, function)
-            .into_iter()
-            .flat_map(|f| &program.functions[f].shared_variables);
+        let reached = reachable(&program, function);
+        let reached = || reached.iter().map(|&f| &program.functions[f]);
+        let used = reached().flat_map(|f| &f.shared_variables);
         let mut offsets = vec![0; program.shared.len()];
         let (mut static_shared, mut dynamic) = (Vec::new(), Vec::new());
         let mut end = 0;
@@ -71,8 +78,19 @@ impl Entry {
         let name = dynamic.first().map_or("dynamic shared memory", |&index| {
             &program.shared[index].name
         });
+        let attribute =
+            |which| (program.cubin()).attribute(&program.functions[function].name, which);
+        // All ones stand for a stack that is not known.
+        let stack_bytes = attribute(Attribute::StackBytes).filter(|&bytes| bytes != u32::MAX);
         Self {
             function,
+            resources: Resources {
+                registers: attribute(Attribute::Registers).unwrap_or(0),
+                shared_bytes: static_shared.iter().map(|it| it.size).sum::<u64>() as u32,
+                stack_bytes: stack_bytes.unwrap_or(0),
+            },
+            calls_indirectly: reached().any(|f| f.calls_indirectly),
+            joined: Mutex::default(),
             shared_offsets: offsets.into(),
             static_shared,
             dynamic_shared: Variable {
@@ -83,6 +101,21 @@ impl Entry {
             static_stack: static_stack(&program, function),
             program,
         }
+    }
+
+    /// Returns the kernel, able to call through a pointer into any of the `loaded` programs.
+    pub fn among(self: &Arc<Self>, loaded: &[Arc<Program>]) -> Result<Arc<Self>> {
+        let numbers: Vec<_> = loaded.iter().map(|program| program.number()).collect();
+        if !self.calls_indirectly || numbers == [self.program.number()] {
+            return Ok(self.clone());
+        }
+        let mut joined = self.joined.lock().expect("no holder panics");
+        if let Some((_, entry)) = joined.as_ref().filter(|(known, _)| *known == numbers) {
+            return Ok(entry.clone());
+        }
+        let entry = Arc::new(Self::new(self.program.joined_with(loaded)?, self.function));
+        *joined = Some((numbers, entry.clone()));
+        Ok(entry)
     }
 
     fn signature(&self) -> &Signature {
@@ -97,8 +130,15 @@ impl Entry {
         &self.signature().arguments
     }
 
+    pub fn registers(&self) -> u32 {
+        self.resources.registers
+    }
+
+    /// The most that its PTX and its registers allow in a team.
     pub fn max_threads(&self) -> u32 {
-        self.signature().max_threads
+        // Every GPU from sm_70 on has as many registers.
+        let with_registers = Multiprocessor::nvidia(70).threads_with(self.registers());
+        self.signature().max_threads.min(with_registers)
     }
 
     pub fn static_shared_bytes(&self) -> u64 {
@@ -177,6 +217,10 @@ impl Entry {
             arguments_address,
             shared_offsets: self.shared_offsets.clone(),
             dynamic_shared_bytes,
+            resources: Resources {
+                shared_bytes: (self.resources.shared_bytes).saturating_add(dynamic_shared_bytes),
+                ..self.resources
+            },
             heap,
         };
         let stack_bytes =
@@ -253,6 +297,7 @@ pub(crate) struct Bound {
     pub arguments_address: u64,
     pub shared_offsets: Arc<[u64]>,
     pub dynamic_shared_bytes: u32,
+    resources: Resources,
     pub heap: Arc<Heap>,
 }
 
@@ -285,5 +330,14 @@ impl Kernel for Handle {
 
     fn locate(&self, pc: u32) -> Vec<Frame> {
         vec![self.0.program.locate(pc)]
+    }
+
+    fn source_lines(&self, pcs: &[u32]) -> Vec<Vec<(String, u32)>> {
+        let lines = self.0.program.source_lines(pcs).into_iter();
+        lines.map(Vec::from_iter).collect()
+    }
+
+    fn resources(&self) -> Resources {
+        self.0.resources
     }
 }

@@ -4,8 +4,7 @@
 //! tables for its machine code, one into the PTX and one into the source, and joining them on the
 //! address recovers the link.
 
-use std::collections::HashMap;
-use std::ops::RangeInclusive;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use addr2line::gimli::{self, DebugLine, DebugLineOffset, LittleEndian};
@@ -79,42 +78,43 @@ fn rows(file: &object::File, table: &str, function: &str) -> Result<Vec<Row>> {
     Ok(found)
 }
 
-/// The lines around `line` with no blank one between, which all had the same `.loc`.
-fn paragraph(text: &str, line: u32) -> RangeInclusive<u32> {
-    let blanks = || {
-        text.lines()
-            .zip(1..)
-            .filter(|(text, _)| text.trim().is_empty())
-            .map(|(_, number)| number)
-    };
-    blanks()
-        .take_while(|&blank| blank < line)
-        .last()
-        .unwrap_or(0)..=blanks().find(|&blank| blank > line).unwrap_or(u32::MAX)
+/// The source lines of one function.
+pub struct Lines {
+    /// For each PTX line that left machine code of its own.
+    sources: BTreeMap<u32, (String, u32)>,
+    /// The lines between two of these all had the same `.loc`.
+    blanks: Vec<u32>,
 }
 
-/// The source file and line of a PTX line. If that left no machine code of its own, the answer
-/// is for its nearest neighbour that did.
-pub fn source_line(
-    image: &[u8],
-    module: &Module,
-    function: &str,
-    line: u32,
-) -> Option<(String, u32)> {
-    let file = object::File::parse(image).ok()?;
-    let source = rows(&file, ".debug_line", function).ok()?;
-    let mut joined = HashMap::new();
-    for ptx in rows(&file, ".nv_debug_line_sass", function).ok()? {
-        let covering = source[..source.partition_point(|row| row.address <= ptx.address)].last();
-        if let Some(row) = covering.filter(|row| row.line != 0 && ptx.file.ends_with(&module.name))
-            && row.address >> FUNCTION_SHIFT == ptx.address >> FUNCTION_SHIFT
-        {
-            joined.entry(ptx.line).or_insert(row);
+impl Lines {
+    pub fn new(image: &[u8], module: &Module, function: &str) -> Option<Self> {
+        let file = object::File::parse(image).ok()?;
+        let source = rows(&file, ".debug_line", function).ok()?;
+        let mut sources = BTreeMap::new();
+        for ptx in rows(&file, ".nv_debug_line_sass", function).ok()? {
+            let covering =
+                source[..source.partition_point(|row| row.address <= ptx.address)].last();
+            if let Some(row) =
+                covering.filter(|row| row.line != 0 && ptx.file.ends_with(&module.name))
+                && row.address >> FUNCTION_SHIFT == ptx.address >> FUNCTION_SHIFT
+            {
+                (sources.entry(ptx.line)).or_insert_with(|| (row.file.clone(), row.line));
+            }
         }
+        let numbered = module.text.lines().zip(1..);
+        let blanks = numbered.filter(|(text, _)| text.trim().is_empty());
+        let blanks = blanks.map(|(_, number)| number).collect();
+        Some(Self { sources, blanks })
     }
-    let paragraph = paragraph(&module.text, line);
-    let (_, row) = joined
-        .into_iter()
-        .min_by_key(|&(other, _)| (!paragraph.contains(&other), other.abs_diff(line), other))?;
-    Some((row.file.clone(), row.line))
+
+    /// The source file and line of a PTX line. If that left no machine code of its own, the answer
+    /// is for its nearest neighbour that did.
+    pub fn find(&self, line: u32) -> Option<(String, u32)> {
+        let paragraph = |line| self.blanks.partition_point(|&blank| blank < line);
+        let before = self.sources.range(..line).next_back();
+        let neighbours = before.into_iter().chain(self.sources.range(line..).next());
+        let distance = |other| (paragraph(other) != paragraph(line), other.abs_diff(line));
+        let (_, source) = neighbours.min_by_key(|&(&other, _)| distance(other))?;
+        Some(source.clone())
+    }
 }

@@ -57,70 +57,89 @@ impl<'a> Definition<'a> {
 /// A name, with its module if no other can see it.
 type Key<'a> = (Option<usize>, &'a str);
 
+/// A variable's name, address and size.
+pub type Global = (String, u64, u64);
+
+/// Where an image's variables are.
+pub enum Variables<'a> {
+    New(&'a mut Memory),
+    /// As an earlier link of the image returned them.
+    Placed(&'a [Global]),
+}
+
 #[derive(Default)]
 pub struct Symbols<'a> {
+    /// The names of the image that was linked last, its number, and its first in `functions`.
     table: HashMap<Key<'a>, Symbol>,
+    image: u16,
+    first_function: usize,
     /// Each with its module.
     pub functions: Vec<(usize, &'a Function<'a>)>,
     pub shared: Vec<SharedVariable>,
-    /// Each with its name, address and size.
-    pub globals: Vec<(String, u64, u64)>,
     /// The functions that an indirect call might reach.
     pub addressed: BTreeSet<usize>,
 }
 
 impl<'a> Symbols<'a> {
-    pub fn link(modules: &'a [Module<'a>], memory: &mut Memory) -> Result<Self> {
-        let mut symbols = Self::default();
-        let mut initialised = Vec::new();
+    /// Adds an image, whose names then take the place of the earlier ones.
+    pub fn link(
+        &mut self,
+        image: u16,
+        modules: &'a [Module<'a>],
+        mut variables: Variables,
+    ) -> Result<Vec<Global>> {
+        (self.image, self.first_function) = (image, self.functions.len());
+        self.table.clear();
+        let (mut globals, mut initialised) = (Vec::new(), Vec::new());
         for (key, module, definition) in winners(modules)? {
             let symbol = match definition {
                 Definition::Function(function) => {
-                    symbols.functions.push((module, function));
-                    Symbol::Function(symbols.functions.len() - 1)
+                    self.functions.push((module, function));
+                    Symbol::Function(self.functions.len() - 1)
                 }
                 Definition::Variable(variable) if variable.space == StateSpace::Shared => {
-                    symbols.add_shared(variable)
+                    self.add_shared(variable)
                 }
                 Definition::Variable(variable) => {
-                    let address = allocate(variable, memory)?;
-                    symbols
-                        .globals
-                        .push((variable.name.into(), address, variable.size));
+                    let address = match &mut variables {
+                        Variables::New(memory) => allocate(variable, memory)?,
+                        Variables::Placed(placed) => placed[globals.len()].1,
+                    };
+                    globals.push((variable.name.into(), address, variable.size));
                     initialised.push((module, variable, address));
                     Symbol::Global(address)
                 }
             };
-            symbols.table.insert(key, symbol);
+            self.table.insert(key, symbol);
         }
         for (index, module) in modules.iter().enumerate() {
             for variable in &module.variables {
-                if variable.space == StateSpace::Shared
-                    && symbols.find(index, variable.name).is_none()
+                if variable.space == StateSpace::Shared && self.find(index, variable.name).is_none()
                 {
-                    let symbol = symbols.add_shared(variable);
-                    symbols.table.insert((None, variable.name), symbol);
+                    let symbol = self.add_shared(variable);
+                    self.table.insert((None, variable.name), symbol);
                 }
             }
             for &(alias, function) in &module.aliases {
-                let symbol = symbols
+                let symbol = self
                     .find(index, function)
                     .with_context(|| format!("{function} is undefined"))?;
                 let internal = module
                     .functions
                     .iter()
                     .any(|f| f.name == alias && f.linkage == Linkage::Internal);
-                symbols
-                    .table
+                self.table
                     .entry((internal.then_some(index), alias))
                     .or_insert(symbol);
             }
         }
         for (module, variable, address) in initialised {
-            let data = symbols.initial_value(module, variable)?;
-            memory.write(address, &data).map_err(Report::from)?;
+            let data = self.initial_value(module, variable)?;
+            if let Variables::New(memory) = &mut variables {
+                memory.write(address, &data).map_err(Report::from)?;
+            }
         }
-        Ok(symbols)
+        Ok(globals)
     }
 
     pub fn find(&self, module: usize, name: &str) -> Option<Symbol> {
@@ -142,7 +161,7 @@ impl<'a> Symbols<'a> {
 
     pub fn address_of_function(&mut self, index: usize) -> u64 {
         self.addressed.insert(index);
-        function_address(index)
+        function_address(self.image, index - self.first_function)
     }
 
     /// The start of a variable. The rest is zeros.

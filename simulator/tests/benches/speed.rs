@@ -9,7 +9,7 @@ use anyhow::Result;
 use simulator_tests::Simulated;
 use xtask::Arch;
 
-const KERNELS: [&str; 5] = ["triad", "dot", "matrix", "math", "divergent"];
+const KERNELS: [&str; 6] = ["triad", "dot", "matrix", "stencil", "math", "divergent"];
 const RUNS: usize = 3;
 
 /// The processor time that all finished children have used.

@@ -39,6 +39,10 @@ int main(int argc, char **argv) {
             cell += a[i * SIDE + k] * a[k * SIDE + j];
           b[i * SIDE + j] = cell;
         }
+    } else if (!strcmp(name, "stencil")) {
+#pragma omp LOOP
+      for (int i = 0; i < N / 4; i++)
+        b[i + 1] = a[i] + a[i + 1] + a[i + 2];
     } else if (!strcmp(name, "math")) {
 #pragma omp LOOP
       for (int i = 0; i < N / 4; i++)

@@ -227,10 +227,3 @@ fn the_older_calls_load_a_code_object_too() -> Result<()> {
     assert_eq!(command.arg(program.built.temporary(".img")?).read()?, "8\n");
     Ok(())
 }
-
-#[test]
-fn without_bitcode_a_report_of_atomic_writes_says_how_to_tell() {
-    let program = Simulated::build(&["checks/atomics.c"], Arch::GFX90A, &[]).unwrap();
-    let report = expect_failure(program.command(&[]).arg("writes_of_many_values")).unwrap();
-    assert!(report.contains("lto-embed-bitcode"), "{report}");
-}

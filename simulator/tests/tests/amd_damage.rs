@@ -67,7 +67,7 @@ fn run(elf: &[u8], listing: &str, gpu: Gpu) -> Result<()> {
         ..Dispatch::default()
     };
     let stream = machine.create_stream();
-    machine.submit(stream, Command::Launch(image.launch(dispatch)?));
+    machine.submit(stream, Command::Launch(image.launch(dispatch, &[])?));
     for _ in 0..=SLICES {
         if let Status::Idle = machine.advance()? {
             return Ok(());
@@ -144,7 +144,7 @@ fn damaged_debug_information() -> Result<()> {
     for seed in 0..1000 {
         let mut elf = elf.clone();
         scramble(&mut Rng::with_seed(seed), &mut elf, 40);
-        dwarf::source_frames(&elf, address);
+        dwarf::source_frames(&elf)(address);
         dwarf::functions(&elf);
         lost += u32::from(find(&elf, address).is_none());
     }

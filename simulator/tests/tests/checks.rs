@@ -9,12 +9,17 @@ use lanework_machine::REPORT_STATUS;
 use libtest_mimic::{Arguments, Trial};
 use simulator_tests::{Simulated, source};
 use xtask::process::Run;
-use xtask::{Arch, Device, Target};
+use xtask::{Arch, Target};
 
-const PROGRAMS: [&str; 5] = ["memory", "uninitialised", "races", "waiting", WITH_BITCODE];
-
-/// The program whose races only its bitcode can tell on AMD. The others do without.
-const WITH_BITCODE: &str = "atomics";
+const PROGRAMS: [&str; 7] = [
+    "memory",
+    "uninitialised",
+    "races",
+    "lanes",
+    "launches",
+    "waiting",
+    "atomics",
+];
 
 /// Far below the default, to keep the tests quick.
 const SPIN_LIMIT: &str = "--spin-limit=30000";
@@ -113,16 +118,13 @@ fn main() -> Result<()> {
             let is_nvidia = arch.target == Target::Nvptx;
             for (level, seed) in ["-O0", "-O2"].into_iter().zip(first_seed..) {
                 let program = Arc::new(OnceLock::new());
-                let mut flags = vec![level, "-g"];
-                if name == WITH_BITCODE {
-                    flags.extend(Device::Simulator { arch, seed: None }.link_flags());
-                }
+                let flags = [level, "-g"];
                 for case in cases
                     .iter()
                     .filter(|case| is_nvidia || !case.nvidia_only)
                     .cloned()
                 {
-                    let (program, file, flags) = (program.clone(), file.clone(), flags.clone());
+                    let (program, file) = (program.clone(), file.clone());
                     let trial =
                         Trial::test(format!("{name}::{}::{arch}{level}", case.name), move || {
                             let built =

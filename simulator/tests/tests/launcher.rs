@@ -1,6 +1,7 @@
 //! `lanework-sim` as a user meets it.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -128,6 +129,40 @@ fn mistakes_get_a_message() {
             words,
         );
     }
+}
+
+#[test]
+fn a_file_that_is_no_program_is_refused_and_no_file_is_lost() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let [program, link, counts] = ["program", "link", "counts"].map(|it| folder.path().join(it));
+    fs::copy(SCHEDULE[0].built.path(), &program)?;
+    fs::hard_link(&program, &link)?;
+    fs::write(&counts, "earlier")?;
+    let refuse = |counters: &Path, words: &str| {
+        let mut command = simulator(&["--arch", "sm_90", "--counters"]);
+        let output = command.args([counters, &program]).capture()?;
+        let message = String::from_utf8(output.stderr)?;
+        assert!(
+            output.status.code() == Some(125) && message.contains(words),
+            "{message}"
+        );
+        anyhow::Ok(())
+    };
+    let whole = fs::read(&program)?;
+    refuse(&link, "another use for that file")?;
+    assert_eq!(fs::read(&program)?, whole);
+    refuse("/dev/full".as_ref(), "cannot write /dev/full")?;
+    for (bytes, words) in [
+        (&[][..], "it is empty"),
+        (&whole[..whole.len() / 2], "cut short"),
+        (&whole[..40], "cut short"),
+        (b"true\n", "neither a compiled program nor a script"),
+    ] {
+        fs::write(&program, bytes)?;
+        refuse(&counts, words)?;
+    }
+    assert_eq!(fs::read_to_string(counts)?, "earlier");
+    Ok(())
 }
 
 /// A toolkit whose `ptxas` is the vendor's own embeds PTX only with line tables.

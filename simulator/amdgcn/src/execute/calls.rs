@@ -9,6 +9,8 @@ use crate::syntax::Span;
 pub struct Calls {
     /// The callers as they were at each call, outermost first.
     pub callers: Vec<Activation>,
+    /// The `pc` of the first instruction of the image that the warp is in.
+    pub first_pc: u32,
     /// Turns the stack and frame pointers into offsets in one lane's stack.
     pointer_shift: u32,
 }
@@ -22,6 +24,7 @@ impl Calls {
         };
         Self {
             callers: Vec::new(),
+            first_pc: 0,
             pointer_shift: scale.ilog2(),
         }
     }
@@ -31,12 +34,12 @@ impl Calls {
         self.pointer_shift != 0
     }
 
-    /// The innermost call, which is at instruction `pc`.
+    /// The innermost call, which is at the instruction with this index in its image.
     #[inline]
-    pub fn current(&self, pc: usize, registers: &Registers) -> Activation {
+    pub fn current(&self, index: usize, registers: &Registers) -> Activation {
         let read = |first| registers.scalar(Span { first, count: 1 }).bits as u32;
         Activation {
-            pc: pc as u32,
+            pc: self.first_pc + index as u32,
             stack_pointer: read(STACK_POINTER) >> self.pointer_shift,
             frame_pointer: read(FRAME_POINTER) >> self.pointer_shift,
         }

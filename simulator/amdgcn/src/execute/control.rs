@@ -5,7 +5,7 @@ use lanework_machine::{Arrival, Context, Fault, Kind, Lanes, Scope, Step};
 use super::{State, require_uniform};
 use crate::decode::control::{Condition, Control, Field};
 use crate::decode::scalar::Uniform;
-use crate::image::Image;
+use crate::image::{Image, Images, instruction_at};
 use crate::ordering::Reach;
 use crate::registers::{M0, NUMBERED_SCALARS, SCC, Word, low_bits};
 use crate::syntax::Span;
@@ -21,10 +21,10 @@ impl State {
     pub(super) fn control(
         &mut self,
         control: Control,
-        image: &Image,
+        images: &Images,
         cx: &mut Context,
     ) -> Result<Step, Fault> {
-        let registers = &mut self.registers;
+        let (registers, image) = (&mut self.registers, &*images[self.image].1);
         match control {
             Control::Nothing => {}
             Control::Branch { condition, target } => {
@@ -35,11 +35,11 @@ impl State {
             Control::ReadAddress(span) => {
                 registers.set_scalar(span, Word::defined(image.base.wrapping_add(self.address)))
             }
-            Control::Jump { target, link } => self.jump(target, link, image, cx)?,
+            Control::Jump { target, link } => self.jump(target, link, images, cx)?,
             Control::End => return Ok(Step::Exit),
             Control::Trap => return Err(Fault::new(Kind::Trap, "the kernel stopped itself")),
             Control::Barrier => {
-                self.check_arrival(image, cx)?;
+                self.check_arrival(images, cx)?;
                 self.ordering.settle(Reach::default(), cx);
                 return Ok(Step::Barrier(Arrival {
                     unfenced: true,
@@ -99,16 +99,18 @@ impl State {
 
     /// `s_barrier` counts a warp whichever lanes are active. If its lanes reach a barrier by
     /// different paths, it is counted once for each, and the team falls out of step.
-    fn check_arrival(&mut self, image: &Image, cx: &Context) -> Result<(), Fault> {
+    fn check_arrival(&mut self, images: &Images, cx: &Context) -> Result<(), Fault> {
         let lanes = Lanes(self.registers.exec());
         if lanes.is_empty() || cx.options().no_checks {
             return Ok(());
         }
-        match self.last_barrier.replace((self.next - 1, lanes)) {
+        let pc = self.calls.first_pc + self.next as u32 - 1;
+        match self.last_barrier.replace((pc, lanes)) {
             Some((site, others)) if (others & lanes).is_empty() => {
                 let message = "the lanes of a warp must reach a barrier together";
                 let note = format!("lanes {:#x} arrived without these", others.0);
-                let frames = image.locate(site).unwrap_or_default();
+                let (image, index) = instruction_at(images, site);
+                let frames = image.locate(index).unwrap_or_default();
                 Err(Fault::new(Kind::DivergentBarrier, message).with_note(note, frames))
             }
             _ => Ok(()),
@@ -152,13 +154,20 @@ impl State {
         &mut self,
         target: Span,
         link: Option<Span>,
-        image: &Image,
+        images: &Images,
         cx: &mut Context,
     ) -> Result<(), Fault> {
         let target = require_uniform(self.registers.scalar(target), "a call", &self.registers, cx)?;
-        let (site, return_address) = (self.next - 1, image.base.wrapping_add(self.address));
+        let caller = self.calls.current(self.next - 1, &self.registers);
+        let return_address = images[self.image].1.base.wrapping_add(self.address);
+        // Images lie apart, so only the nearest below the target can hold it.
+        let distance = |&index: &usize| target.wrapping_sub(images[index].1.base);
+        self.image = (0..images.len()).min_by_key(distance).unwrap_or(0);
+        let (first_pc, image) = &images[self.image];
+        self.calls.first_pc = *first_pc;
         self.go_to(target.wrapping_sub(image.base), image)?;
-        cx.enter(self.next as u32, Lanes(self.registers.exec()));
+        let pc = first_pc + self.next as u32;
+        cx.enter(pc, Lanes(self.registers.exec()));
         if let Some(link) = link {
             if self.calls.callers.len() == MAX_CALL_DEPTH {
                 return Err(Fault::new(
@@ -166,11 +175,10 @@ impl State {
                     format!("calls are nested {MAX_CALL_DEPTH} deep"),
                 ));
             }
-            let caller = self.calls.current(site, &self.registers);
             self.calls.callers.push(caller);
             self.registers
                 .set_scalar(link, Word::defined(return_address));
-        } else if let Some(caller) = self.calls.callers.pop_if(|caller| caller.pc as usize + 1 == self.next)
+        } else if let Some(caller) = self.calls.callers.pop_if(|caller| caller.pc + 1 == pc)
             // clang 22 uses a scaled pointer as a variable-length array's address, beyond its frame.
             && !(self.calls.has_scaled_pointers() && self.has_resized_frame)
         {

@@ -51,6 +51,7 @@ pub fn execute(
             pattern,
         } => {
             cx.count_shuffle();
+            cx.meet();
             if let Pattern::Indexed { index, offset } = pattern
                 && let Some(words) = gather_plainly(source, index, offset, registers, cx)
             {
@@ -70,6 +71,7 @@ pub fn execute(
             offset,
         } => {
             cx.count_shuffle();
+            cx.meet();
             let mut row = Row::UNINITIALISED;
             lanes(exec).for_each(|lane| row.set(lane, Word::default()));
             for lane in lanes(exec) {

@@ -1,6 +1,6 @@
 //! Executes loads, stores and atomic operations.
 
-use lanework_machine::{Access, Context, Fault, Lanes, Scope, simd};
+use lanework_machine::{Access, Context, Fault, Lanes, simd};
 
 use super::State;
 use super::address::{self, Targets};
@@ -49,7 +49,7 @@ impl State {
                 ..
             }
         );
-        let mends = size == 4 && (compares || clues.atomic_load == Some(Scope::Device));
+        let mends = size == 4 && (compares || clues.guesses);
         let Self {
             registers,
             stack,

@@ -16,12 +16,11 @@ mod vector;
 
 use std::cell::RefCell;
 use std::hash::Hasher;
-use std::sync::Arc;
 
 use lanework_machine::{Context, Fault, Kind as FaultKind, Lanes, Step, Warp};
 
 use crate::decode::{Instruction, Kind};
-use crate::image::{Descriptor, Image};
+use crate::image::{Descriptor, Image, Images};
 use crate::ordering::Ordering;
 use crate::registers::{EXEC, PRIVATE_BASE, Registers, Word};
 use crate::stack::Stack;
@@ -32,12 +31,14 @@ thread_local! {
 }
 
 pub struct Interpreter {
-    image: Arc<Image>,
+    images: Images,
     state: State,
 }
 
 struct State {
-    /// The index of the next instruction.
+    /// Which of the images it is in.
+    image: usize,
+    /// The index of the next instruction there.
     next: usize,
     /// The address at which that instruction must start.
     address: u64,
@@ -48,21 +49,22 @@ struct State {
     stack: Stack,
     calls: calls::Calls,
     /// The instruction of the last barrier, and the lanes that were active there.
-    last_barrier: Option<(usize, Lanes)>,
+    last_barrier: Option<(u32, Lanes)>,
     ordering: Ordering,
 }
 
 impl Interpreter {
     pub fn new(
-        image: Arc<Image>,
+        images: Images,
         entry: usize,
         registers: Registers,
         stack: Stack,
         descriptor: &Descriptor,
     ) -> Self {
         let state = State {
+            image: 0,
             next: entry,
-            address: image.code.instructions[entry].address,
+            address: images[0].1.code.instructions[entry].address,
             has_started: false,
             has_resized_frame: false,
             registers,
@@ -71,13 +73,14 @@ impl Interpreter {
             last_barrier: None,
             ordering: Ordering::new(descriptor.shares_cache),
         };
-        Self { image, state }
+        Self { images, state }
     }
 }
 
 impl Warp for Interpreter {
     fn step(&mut self, cx: &mut Context) -> Result<Step, Fault> {
-        let (image, state) = (&*self.image, &mut self.state);
+        let state = &mut self.state;
+        let (first_pc, image) = &self.images[state.image];
         if !std::mem::replace(&mut state.has_started, true) {
             let window = Word::defined(cx.warp_stack_window());
             state.registers.set_scalar(
@@ -97,7 +100,11 @@ impl Warp for Interpreter {
         let instruction = instruction.ok_or_else(|| {
             Fault::new(FaultKind::Invalid, "the warp ran off the end of the code")
         })?;
-        cx.begin(index as u32, Lanes(state.registers.exec()));
+        cx.begin(first_pc + index as u32, Lanes(state.registers.exec()));
+        let clues = image.clues[index];
+        if clues.follows_meeting {
+            cx.meet();
+        }
         (state.next, state.address) = (index + 1, instruction.end);
         state.has_resized_frame |= instruction.resizes_frame;
 
@@ -120,8 +127,8 @@ impl Warp for Interpreter {
                 WORKSPACE.with_borrow_mut(|workspace| workspace.execute(bundle, registers))
             }
             Kind::CrossLane(exchange) => cross_lane::execute(*exchange, registers, cx)?,
-            Kind::Memory(transfer) => state.transfer(transfer, image.clues(index), cx)?,
-            Kind::Control(control) => return state.control(*control, image, cx),
+            Kind::Memory(transfer) => state.transfer(transfer, clues, cx)?,
+            Kind::Control(control) => return state.control(*control, &self.images, cx),
             Kind::Unknown(reason) => return Err(unknown(instruction, reason, image)),
         }
         // Lanes branch by leaving `exec`.
@@ -134,6 +141,7 @@ impl Warp for Interpreter {
     }
 
     fn hash_state(&self, hasher: &mut dyn Hasher) -> bool {
+        hasher.write_usize(self.state.image);
         hasher.write_usize(self.state.next);
         self.state.registers.hash(hasher);
         self.state.stack.hash(hasher);

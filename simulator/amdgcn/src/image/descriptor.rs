@@ -81,14 +81,18 @@ impl Descriptor {
         flag(self.properties, 0)
     }
 
-    fn blank_registers(&self) -> Registers {
-        let [first, _, third] = self.resources;
+    /// The vector registers that each thread is given.
+    pub(crate) fn registers(&self) -> u32 {
         let granule = if self.gpu == Gpu::Gfx1100 && self.warp_size == 64 {
             4
         } else {
             8
         };
-        let rows = (field(first, 0, 6) as usize + 1) * granule;
+        (field(self.resources[0], 0, 6) + 1) * granule
+    }
+
+    fn blank_registers(&self) -> Registers {
+        let ([first, _, third], rows) = (self.resources, self.registers() as usize);
         let first_accumulator = match self.gpu {
             Gpu::Gfx90a => (field(third, 0, 6) as usize + 1) * 4,
             Gpu::Gfx1100 => rows,

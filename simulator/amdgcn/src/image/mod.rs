@@ -1,18 +1,17 @@
-//! A code object in device memory, and launches of its kernels.
+//! A code object in device memory.
 
 mod descriptor;
 mod disassemble;
 mod distinct;
+mod launch;
 mod length;
+mod metadata;
 
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use lanework_machine::elf::{self, Relocation};
-use lanework_machine::{
-    Activation, Atomicity, Frame, Kernel, Launch, Layout, Memory, Scope, Variable, Warp, WarpPlace,
-    dwarf,
-};
+use lanework_machine::{Frame, Memory, dwarf};
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, SymbolKind};
@@ -21,28 +20,25 @@ pub use descriptor::Descriptor;
 pub(crate) use descriptor::SWIZZLED;
 pub use disassemble::disassemble;
 pub use distinct::disassemble_distinct;
+pub use launch::Dispatch;
+pub(crate) use launch::{Images, instruction_at};
+use metadata::Metadata;
 
 use crate::Gpu;
 use crate::decode::Code;
-use crate::execute::Interpreter;
-use crate::ordering::{self, Clues};
-use crate::registers::{FRAME_POINTER, STACK_POINTER};
-use crate::stack::Stack;
+use crate::ordering::{Clues, loads, marks};
 
 /// The most shared memory that a team can have.
 pub const MAX_SHARED_BYTES: u32 = 64 << 10;
-/// The most stack that a warp can have, which its lanes divide.
-const MAX_WARP_STACK_BYTES: u32 = 8 << 20;
 
 pub struct Image {
     pub(crate) gpu: Gpu,
     /// The device address of the code object's address 0.
     pub(crate) base: u64,
     pub(crate) code: Code,
-    /// For each instruction, the scope in which the code around it shows it to be an atomic load.
-    atomic_loads: Vec<Option<Scope>>,
-    /// How atomic the source has each instruction, or why that is not known. Only a race asks.
-    atomicities: OnceLock<Result<Vec<Atomicity>, String>>,
+    /// For each instruction.
+    pub(crate) clues: Vec<Clues>,
+    metadata: Vec<Metadata>,
     symbols: Vec<Symbol>,
     /// Only a debugger needs these.
     functions: OnceLock<Vec<(String, u32)>>,
@@ -61,23 +57,6 @@ pub struct Symbol {
     pub descriptor: Option<Descriptor>,
 }
 
-/// What a dispatch packet says about one launch.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dispatch {
-    /// The address of the kernel's descriptor.
-    pub kernel: u64,
-    /// Teams in each dimension.
-    pub grid: [u32; 3],
-    pub team_shape: [u32; 3],
-    pub shared_bytes: u32,
-    pub stack_bytes: u32,
-    pub arguments: u64,
-    /// The addresses of the packet and its queue, and its number there.
-    pub packet: u64,
-    pub queue: u64,
-    pub id: u64,
-}
-
 impl Image {
     pub fn load(memory: &mut Memory, elf: &[u8], gpu: Gpu) -> Result<Arc<Self>> {
         let listing = disassemble_distinct(elf, gpu)?.map_or_else(|| disassemble(elf), Ok)?;
@@ -91,8 +70,14 @@ impl Image {
         listing: &str,
         gpu: Gpu,
     ) -> Result<Arc<Self>> {
-        let mut symbols = symbols(&parse(elf, gpu)?, gpu)?;
+        let file = parse(elf, gpu)?;
+        let (mut symbols, metadata) = (symbols(&file, gpu)?, metadata::read(&file)?);
         let code = Code::parse(listing, gpu)?;
+        let clues = match file.section_by_name(marks::SECTION) {
+            Some(section) => marks::read(section.data()?, section.address(), &code)
+                .with_context(|| format!("the section {} is damaged", marks::SECTION))?,
+            None => loads::guess(&code),
+        };
         let base = elf::load(memory, elf, |flags| match flags {
             RelocationFlags::Elf { r_type } if r_type.0 == R_AMDGPU_RELATIVE64 => {
                 Some(Relocation::Relative)
@@ -105,13 +90,12 @@ impl Image {
         for symbol in &mut symbols {
             symbol.address = symbol.address.wrapping_add(base);
         }
-        let atomic_loads = ordering::atomic_loads(&code);
         Ok(Arc::new(Self {
             gpu,
             base,
             code,
-            atomic_loads,
-            atomicities: OnceLock::new(),
+            clues,
+            metadata,
             symbols,
             functions: OnceLock::new(),
             elf: elf.to_vec(),
@@ -150,87 +134,28 @@ impl Image {
         found.find_map(|symbol| Some((symbol.name.strip_suffix(".kd")?, symbol.descriptor?)))
     }
 
-    pub fn launch(self: &Arc<Self>, dispatch: Dispatch) -> Result<Launch> {
-        let (name, descriptor) = self
-            .kernel(dispatch.kernel)
-            .context("the image has no such kernel")?;
-        let start = dispatch
-            .kernel
-            .wrapping_add_signed(descriptor.entry_offset)
-            .wrapping_sub(self.base);
-        let entry = self
-            .code
-            .index_of(start)
-            .with_context(|| format!("kernel {name} has no code"))?;
-        let Dispatch {
-            grid,
-            team_shape,
-            shared_bytes,
-            stack_bytes,
-            ..
-        } = dispatch;
-        ensure!(
-            shared_bytes <= MAX_SHARED_BYTES,
-            "kernel {name} asks for {shared_bytes} bytes of shared memory; the limit is {MAX_SHARED_BYTES}"
-        );
-        let limit = MAX_WARP_STACK_BYTES / descriptor.warp_size;
-        ensure!(
-            stack_bytes <= limit,
-            "kernel {name} asks for {stack_bytes} bytes of stack for each thread; the limit is {limit}"
-        );
-        let kernel = Arc::new(Program {
-            image: self.clone(),
-            name: name.into(),
-            descriptor,
-            entry,
-            dispatch,
-        });
-        Ok(Launch {
-            kernel,
-            grid,
-            team_shape,
-            shared: Layout::of_size(shared_bytes.into()),
-            stack_bytes,
-        })
-    }
-
-    #[inline]
-    pub(crate) fn clues(&self, index: usize) -> Clues {
-        let source = self.atomicities.get().and_then(|known| known.as_ref().ok());
-        Clues {
-            atomic_load: self.atomic_loads[index],
-            source: source.map(|all| all[index]),
+    /// Returns a function that gives the source frames of the instruction at an index.
+    fn frame_finder(&self) -> impl Fn(usize) -> Vec<Frame> {
+        let find = dwarf::source_frames(&self.elf);
+        move |index| {
+            let mut frames = find(self.code.instructions[index].address);
+            // The compiler gives no line to code that it made up, such as a spill.
+            let earlier = self.code.instructions[..index].iter().rev();
+            for earlier in earlier.take(LINE_REACH) {
+                let Some(frame) = frames.first_mut().filter(|frame| frame.source.is_none()) else {
+                    break;
+                };
+                frame.source = (find(earlier.address).into_iter().next())
+                    .filter(|other| other.function == frame.function)
+                    .and_then(|other| other.source);
+            }
+            frames
         }
-    }
-
-    fn ask_compiler(&self) -> Result<Vec<Atomicity>> {
-        let file = parse(&self.elf, self.gpu)?;
-        let section = file.section_by_name(".llvmbc").context(
-            "the image has no bitcode to tell by: link with -Xoffload-linker-amdgcn-amd-amdhsa \
-             --plugin-opt=-lto-embed-bitcode=optimized",
-        )?;
-        ordering::bitcode::atomicities(section.data()?, &self.code, self.gpu)
     }
 
     pub(crate) fn locate(&self, index: usize) -> Option<Vec<Frame>> {
         let instruction = self.code.instructions.get(index)?;
-        let mut frames = dwarf::source_frames(&self.elf, instruction.address);
-        // The compiler gives no line to code that it made up, such as a spill.
-        for earlier in self.code.instructions[..index]
-            .iter()
-            .rev()
-            .take(LINE_REACH)
-        {
-            let Some(frame) = frames.first_mut().filter(|frame| frame.source.is_none()) else {
-                break;
-            };
-            let neighbour = dwarf::source_frames(&self.elf, earlier.address)
-                .into_iter()
-                .next();
-            frame.source = neighbour
-                .filter(|other| other.function == frame.function)
-                .and_then(|other| other.source);
-        }
+        let mut frames = self.frame_finder()(index);
         if frames.is_empty() {
             frames.push(Frame::default());
         }
@@ -249,9 +174,6 @@ impl Image {
 
 /// How many instructions back a report looks for a source line.
 const LINE_REACH: usize = 64;
-
-/// The number that debug information gives to `s0`.
-const DWARF_SGPR0: u16 = 32;
 
 const R_AMDGPU_ABS64: u32 = 3;
 const R_AMDGPU_RELATIVE64: u32 = 13;
@@ -306,79 +228,4 @@ fn symbols(file: &File, gpu: Gpu) -> Result<Vec<Symbol>> {
         });
     }
     Ok(symbols)
-}
-
-/// A kernel with the arguments of one launch.
-struct Program {
-    image: Arc<Image>,
-    name: String,
-    descriptor: Descriptor,
-    entry: usize,
-    dispatch: Dispatch,
-}
-
-impl Kernel for Program {
-    fn name(&self) -> &str {
-        &self.name
-    }
-
-    fn warp_size(&self) -> usize {
-        self.descriptor.warp_size as usize
-    }
-
-    fn entry(&self) -> u32 {
-        self.entry as u32
-    }
-
-    fn functions(&self) -> Vec<(&str, u32)> {
-        self.image.functions()
-    }
-
-    fn global(&self, name: &str) -> Option<u64> {
-        let mut symbols = self.image.symbols.iter();
-        let found = symbols.find(|symbol| symbol.name == name && !symbol.is_function);
-        found.map(|symbol| symbol.address)
-    }
-
-    fn packet(&self) -> Option<u64> {
-        Some(self.dispatch.packet)
-    }
-
-    fn start_warp(&self, place: &WarpPlace) -> Box<dyn Warp> {
-        let registers = self.descriptor.initial_registers(&self.dispatch, place);
-        Box::new(Interpreter::new(
-            self.image.clone(),
-            self.entry,
-            registers,
-            Stack::new(self.dispatch.stack_bytes),
-            &self.descriptor,
-        ))
-    }
-
-    fn locate(&self, pc: u32) -> Vec<Frame> {
-        self.image.locate(pc as usize).unwrap_or_default()
-    }
-
-    fn atomicity_in_source(&self, pc: u32) -> Result<Atomicity, &str> {
-        let ask = || {
-            self.image
-                .ask_compiler()
-                .map_err(|error| format!("{error:#}"))
-        };
-        let all = self.image.atomicities.get_or_init(ask).as_ref();
-        Ok(all.map_err(String::as_str)?[pc as usize])
-    }
-
-    fn stack_variable(&self, call: Activation, offset: u32) -> Option<Variable> {
-        let address = self.image.code.instructions.get(call.pc as usize)?.address;
-        dwarf::stack_variable(&self.image.elf, address, offset.into(), |register| {
-            // A kernel's own frame starts the stack.
-            match register.map(|number| number.wrapping_sub(DWARF_SGPR0)) {
-                None => Some(0),
-                Some(STACK_POINTER) => Some(call.stack_pointer.into()),
-                Some(FRAME_POINTER) => Some(call.frame_pointer.into()),
-                Some(_) => None,
-            }
-        })
-    }
 }

@@ -1,9 +1,11 @@
-//! Finds the atomic loads that are spelled like plain ones, by the code around them.
+//! Finds the atomic loads that are spelled like plain ones, by the code around them. This is for
+//! images that were linked without the plugin, and so have no marks.
 
 use std::ops::RangeInclusive;
 
 use lanework_machine::Scope;
 
+use super::Clues;
 use crate::decode::control::Control;
 use crate::decode::cross_lane::Exchange;
 use crate::decode::memory::{Action, Segment, Transfer};
@@ -15,8 +17,8 @@ use crate::syntax::Span;
 /// How many instructions a pattern may span. Unoptimised code spills between all its steps.
 const REACH: usize = 200;
 
-/// Gives each instruction the scope in which it is an atomic load, if it is one.
-pub fn atomic_loads(code: &Code) -> Vec<Option<Scope>> {
+/// Returns the clues of each instruction.
+pub fn guess(code: &Code) -> Vec<Clues> {
     let scope = |(index, instruction): (usize, &Instruction)| {
         let load =
             visible(instruction).filter(|load| matches!(load.action, Action::Load { .. }))?;
@@ -28,7 +30,14 @@ pub fn atomic_loads(code: &Code) -> Vec<Option<Scope>> {
                 || load.segment == Segment::Shared && acquires(code, index));
         fits_team.then_some(Scope::Team)
     };
-    code.instructions.iter().enumerate().map(scope).collect()
+    let clues = |atomic| Clues {
+        atomic,
+        guesses: atomic == Some(Scope::Device),
+        follows_meeting: true,
+        is_sure: false,
+    };
+    let scopes = code.instructions.iter().enumerate().map(scope);
+    scopes.map(clues).collect()
 }
 
 /// The access of an instruction, unless it can only reach a stack.

@@ -5,12 +5,10 @@
 //! invalidation of the caches that the other party does not share. So a warp releases whenever it
 //! has nothing under way, whatever made it wait.
 
-pub mod bitcode;
-mod loads;
+pub mod loads;
+pub mod marks;
 
 use lanework_machine::{Atomicity, Context, Scope};
-
-pub use loads::atomic_loads;
 
 use crate::decode::control::Counts;
 use crate::decode::memory::{Action, Segment, Transfer};
@@ -22,13 +20,17 @@ pub struct Reach {
     pub shared: bool,
 }
 
-/// What is known of an access beyond its instruction.
-#[derive(Clone, Copy)]
+/// What is known of an instruction beyond its text.
+#[derive(Clone, Copy, Default)]
 pub struct Clues {
-    /// The verdict of [`atomic_loads`].
-    pub atomic_load: Option<Scope>,
-    /// That of [`bitcode::atomicities`], once a race has asked for it.
-    pub source: Option<Atomicity>,
+    /// The scope in which it is an atomic load or store.
+    pub atomic: Option<Scope>,
+    /// Whether it loads the first guess of a compare-and-swap.
+    pub guesses: bool,
+    /// Whether the lanes may have met just before it.
+    pub follows_meeting: bool,
+    /// Whether the compiler has said so. Otherwise any narrow access may be atomic.
+    pub is_sure: bool,
 }
 
 /// One warp's accesses that may not have finished. Those to stacks do not count.
@@ -85,15 +87,19 @@ impl Ordering {
 
     /// Says how atomic an access is.
     pub fn atomicity(&self, transfer: &Transfer, clues: Clues) -> Atomicity {
-        let unmarked = |scope| clues.source.unwrap_or(Atomicity::Unmarked(scope));
+        let unmarked = Atomicity::Unmarked;
         // Atomic accesses are never this wide, and never merged with their neighbours.
         let may_be_atomic = transfer.size <= 8 && transfer.offsets.len() == 1;
         match (&transfer.action, transfer.segment) {
             (Action::Atomic { .. }, _) => Atomicity::Atomic(Scope::Device),
+            _ if let Some(scope) = clues.atomic.filter(|_| clues.is_sure) => {
+                Atomicity::Atomic(scope)
+            }
             _ if !may_be_atomic => Atomicity::Plain,
+            (Action::Load { .. }, _) if transfer.coherent => Atomicity::Atomic(Scope::Device),
+            _ if clues.is_sure => Atomicity::Plain,
             (Action::Store { .. }, _) => unmarked(Scope::Device),
-            _ if transfer.coherent => Atomicity::Atomic(Scope::Device),
-            _ if let Some(scope) = clues.atomic_load => Atomicity::Atomic(scope),
+            _ if let Some(scope) = clues.atomic => Atomicity::Atomic(scope),
             (_, Segment::Shared) => unmarked(Scope::Team),
             (_, Segment::Flat | Segment::Global) if self.shares_cache => unmarked(Scope::Team),
             _ => Atomicity::Plain,

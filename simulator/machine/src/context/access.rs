@@ -2,7 +2,7 @@
 //!
 //! The interpreter checks first, with [`Context::require_defined`], that the addresses are defined.
 
-use super::races::Visit;
+use super::races::{Visit, Visitors};
 use super::resolve::{Addresses, MAX_LANES};
 use super::{Context, Origin};
 use crate::counters::sectors;
@@ -47,6 +47,25 @@ fn differ(a: Value, b: Value, size: usize) -> bool {
     (a.bits ^ b.bits) << (128 - 8 * size) != 0
 }
 
+/// Calls `again(first, lane)` for each lane whose address is that of an earlier one, `first`.
+#[inline]
+fn find_repeats(lanes: Lanes, addresses: &Addresses, mut again: impl FnMut(usize, usize)) {
+    const SLOTS: usize = 4 * MAX_LANES;
+    const FREE: u8 = u8::MAX;
+    let mut table = [FREE; SLOTS];
+    for lane in lanes {
+        let hash = addresses[lane].wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let mut slot = (hash >> (u64::BITS - SLOTS.ilog2())) as usize;
+        while table[slot] != FREE && addresses[usize::from(table[slot])] != addresses[lane] {
+            slot = (slot + 1) % SLOTS;
+        }
+        match table[slot] {
+            FREE => table[slot] = lane as u8,
+            first => again(first.into(), lane),
+        }
+    }
+}
+
 /// Repeats a loop for the usual sizes, so that each is compiled with its size known.
 macro_rules! with_size {
     ($size:expr, |$name:ident| $body:expr) => {
@@ -68,7 +87,7 @@ impl Context<'_> {
         address: impl Fn(usize) -> u64,
         deliver: impl FnMut(usize, Value),
     ) -> Result<(), Fault> {
-        self.access::<true, false>(access, lanes, address, |_, old| old, deliver)
+        self.access::<true, false>(access, lanes, false, address, |_, old| old, deliver)
     }
 
     /// Writes `value(lane)` to `address(lane)` for each lane, in ascending order.
@@ -80,7 +99,14 @@ impl Context<'_> {
         address: impl Fn(usize) -> u64,
         value: impl Fn(usize) -> Value,
     ) -> Result<(), Fault> {
-        self.access::<false, true>(access, lanes, address, |lane, _| value(lane), |_, _| {})
+        self.access::<false, true>(
+            access,
+            lanes,
+            false,
+            address,
+            |lane, _| value(lane),
+            |_, _| {},
+        )
     }
 
     /// For each lane in turn, atomically replaces the `old` value at `address(lane)` by
@@ -95,7 +121,7 @@ impl Context<'_> {
         deliver: impl FnMut(usize, Value),
     ) -> Result<(), Fault> {
         self.launch.counters.atomics += lanes.len() as u64;
-        self.access::<true, true>(access, lanes, address, new, deliver)
+        self.access::<true, true>(access, lanes, false, address, new, deliver)
     }
 
     /// Reads `count` consecutive pieces of `access.size` bytes once for the whole warp, as a
@@ -109,16 +135,25 @@ impl Context<'_> {
     ) -> Result<(), Fault> {
         let piece = |index| address.wrapping_add((index * access.size) as u64);
         let lane = self.warp.active.first().unwrap_or(0);
-        self.load(access, Lanes::below(count), piece, deliver)
-            .and_then(|()| self.check_scalar_cache(access, address, count))
-            .map_err(|fault| fault.in_lane(lane))
+        self.access::<true, false>(
+            access,
+            Lanes::below(count),
+            true,
+            piece,
+            |_, old| old,
+            deliver,
+        )
+        .and_then(|()| self.check_scalar_cache(access, address, count))
+        .map_err(|fault| fault.in_lane(lane))
     }
 
+    /// If it `is_scalar`, then `lanes` only number the pieces of one access by all active lanes.
     #[inline(always)]
     fn access<const READS: bool, const WRITES: bool>(
         &mut self,
         access: Access,
         lanes: Lanes,
+        is_scalar: bool,
         address: impl Fn(usize) -> u64,
         new: impl Fn(usize, Value) -> Value,
         mut deliver: impl FnMut(usize, Value),
@@ -155,10 +190,16 @@ impl Context<'_> {
             });
         }
 
+        // A store is never a step of an update on part of a word, however atomic it may be.
+        let bounded = if READS {
+            access
+        } else {
+            Access::plain(access.space, access.size)
+        };
         let mut rest = lanes - on_stack;
         while let Some(first) = rest.first() {
             let span = self
-                .span(access, addresses[first], WRITES)
+                .span(bounded, addresses[first], WRITES)
                 .map_err(|fault| fault.in_lane(first))?;
             let inside = rest.filter(|lane| span.holds(addresses[lane], access.size));
             rest -= inside;
@@ -168,10 +209,12 @@ impl Context<'_> {
                 reads: READS,
                 writes: WRITES,
                 consecutive: false,
+                visitors: match is_scalar {
+                    true => Visitors::Active,
+                    false => Visitors::Each(Lanes::NONE),
+                },
             };
-            self.order_lanes(visit, inside, &addresses, &|lane, old| {
-                !differ(old, new(lane, old), access.size)
-            })?;
+            self.order_lanes(visit, inside, &addresses, &new)?;
 
             let offset = |lane: usize| (addresses[lane] - span.base) as usize;
             let who = (self.warp.actor.view.team, self.warp.place.warp);
@@ -242,24 +285,39 @@ impl Context<'_> {
     /// Counts and orders accesses at any addresses.
     fn order_lanes(
         &mut self,
-        visit: Visit,
-        lanes: Lanes,
+        mut visit: Visit,
+        mut lanes: Lanes,
         addresses: &Addresses,
-        keeps: &dyn Fn(usize, Value) -> bool,
+        new: &dyn Fn(usize, Value) -> Value,
     ) -> Result<(), Fault> {
-        let address = |lane: usize| addresses[lane];
-        // A warp is one actor, so its lanes' accesses to one address are one event.
-        // Readers are merged wherever they are, as when they look things up in a small table.
-        let mut seen = [u64::MAX; 16];
-        let lanes = lanes.filter(|lane| {
-            let hash = address(lane).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 60;
-            let place = if visit.writes { 0 } else { hash as usize };
-            std::mem::replace(&mut seen[place], address(lane)) != address(lane)
+        let (address, size) = (|lane: usize| addresses[lane], visit.access.size);
+        let is_checked = visit.writes
+            && visit.access.atomicity == Atomicity::Plain
+            && !self.world.options.no_checks;
+        // The first lane at each address stands for the others.
+        let (mut with_others, mut clash) = (Lanes::NONE, None);
+        find_repeats(lanes, addresses, |first, lane| {
+            lanes -= Lanes::only(lane);
+            with_others |= Lanes::only(first);
+            if is_checked && clash.is_none() {
+                let [a, b] = [first, lane].map(|lane| new(lane, Value::default()));
+                let defined =
+                    |value: Value| Value::defined(value.bits & !(a.undefined | b.undefined));
+                clash = differ(defined(a), defined(b), size).then_some([first, lane]);
+            }
         });
-        if visit.span.slot.is_some() {
-            self.launch.counters.sectors +=
-                sectors(lanes.into_iter().map(address), visit.access.size);
+        if let Some([first, lane]) = clash {
+            self.race_in_one_store(address(lane), size, first, lane)?;
         }
-        self.order(visit, lanes, address, keeps)
+        if let Visitors::Each(shared) = &mut visit.visitors {
+            *shared = with_others;
+        }
+        if visit.span.slot.is_some() {
+            let sectors = sectors(lanes.into_iter().map(address), size);
+            (self.launch.counters).count_request(lanes.len() * size, sectors);
+        }
+        self.order(visit, lanes, address, &|lane, old| {
+            !differ(old, new(lane, old), size)
+        })
     }
 }

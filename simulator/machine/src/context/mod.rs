@@ -6,16 +6,21 @@ mod resolve;
 mod run;
 mod scalar_cache;
 
+use std::cell::RefCell;
+
 pub use access::{Access, Space};
 pub use run::Run;
 pub(crate) use scalar_cache::ScalarLines;
 
+use crate::findings::Findings;
 use crate::launch::Common;
 use crate::memory::{Bytes, Region, STACK_WINDOW};
 use crate::order::Actor;
 use crate::progress::{Polls, Progress};
 use crate::trace::Trace;
-use crate::{Activation, Debugger, Fault, Kind, Lanes, Memory, Options, Scope, Votes, WarpPlace};
+use crate::{
+    Activation, Debugger, Fault, Kind, Lanes, Memory, Options, Scope, Suppression, Votes, WarpPlace,
+};
 
 /// What all warps of the machine share.
 pub(crate) struct World {
@@ -24,6 +29,7 @@ pub(crate) struct World {
     pub memory: Memory,
     pub random: fastrand::Rng,
     pub progress: Progress,
+    pub findings: Findings,
     /// Present during a search for recurring states.
     pub trace: Option<Trace>,
     /// The teams still to start before the next [`Sweep`](crate::order::Sweep).
@@ -60,6 +66,8 @@ pub(crate) struct WarpState {
     pub votes: Votes,
     /// The breakpoints that lanes have just reached.
     pub hits: Vec<(u32, Lanes)>,
+    /// The faults that it has just gone on from, to be printed.
+    pub faults: RefCell<Vec<Fault>>,
     /// For each lane, with the instruction. Empty until there is one.
     origins: Vec<Option<(Origin, u32)>>,
 }
@@ -76,8 +84,14 @@ impl WarpState {
             polls: Polls::default(),
             votes: Votes::default(),
             hits: Vec::new(),
+            faults: RefCell::default(),
             origins: Vec::new(),
         }
+    }
+
+    #[inline]
+    pub fn has_news(&mut self) -> bool {
+        !(self.hits.is_empty() && self.faults.get_mut().is_empty())
     }
 }
 
@@ -124,6 +138,13 @@ impl Context<'_> {
     #[inline]
     pub fn is_quiet(&self) -> bool {
         self.world.progress.is_quiet() || self.world.trace.is_some()
+    }
+
+    /// Orders the accesses of the warp's lanes so far before their later ones. Atomic accesses and
+    /// barriers do this by themselves.
+    #[inline]
+    pub fn meet(&mut self) {
+        self.warp.actor.meet();
     }
 
     #[inline]
@@ -249,9 +270,37 @@ impl Context<'_> {
     #[inline]
     pub fn require_defined(&self, undefined: Lanes, what: &str) -> Result<(), Fault> {
         match undefined.first() {
-            Some(lane) if !self.world.options.no_checks => Err(self.undefined_use(lane, what)),
+            Some(lane) if !self.world.options.no_checks => {
+                self.tolerate(None, || self.undefined_use(lane, what))
+            }
             _ => Ok(()),
         }
+    }
+
+    /// Returns a fault that a run could go on from, unless the options say to go on.
+    /// `other` is the second instruction of a race.
+    #[cold]
+    fn tolerate(&self, other: Option<u32>, fault: impl FnOnce() -> Fault) -> Result<(), Fault> {
+        let (options, kernel, pc) = (&self.world.options, &*self.launch.kernel, self.warp.pc);
+        if !self
+            .world
+            .findings
+            .is_new(kernel, [pc, other.unwrap_or(u32::MAX)])
+        {
+            return Ok(());
+        }
+        let fault = fault();
+        let covers = |suppression: &Suppression| {
+            let notes = fault.0.notes.iter().flat_map(|(_, frames)| frames.clone());
+            let mut frames = kernel.locate(pc).into_iter().chain(notes);
+            frames.any(|frame| suppression.covers(fault.kind(), &frame))
+        };
+        match options.suppress.iter().any(covers) {
+            true => {}
+            false if options.keep_going => self.warp.faults.borrow_mut().push(fault),
+            false => return Err(fault),
+        }
+        Ok(())
     }
 
     #[cold]

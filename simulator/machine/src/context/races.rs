@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::resolve::Span;
 use super::{Access, Context};
-use crate::order::{BLOCK, Record};
+use crate::order::{Accessor, BLOCK, Record};
 use crate::report::byte_count;
-use crate::{Atomicity, Fault, Kind, Lanes, Scope, Value};
+use crate::{Atomicity, Fault, Kind, Lanes, Value};
 
 /// An instruction's accesses to one span.
 #[derive(Clone, Copy)]
@@ -17,7 +17,20 @@ pub(super) struct Visit {
     pub writes: bool,
     /// Whether the lanes have no gap, and access consecutive aligned elements of 4, 8 or 16 bytes.
     pub consecutive: bool,
+    pub visitors: Visitors,
 }
+
+/// The lanes that make each access.
+#[derive(Clone, Copy)]
+pub(super) enum Visitors {
+    /// Its own lane, and for these lanes others too.
+    Each(Lanes),
+    /// All active ones.
+    Active,
+}
+
+const WITHOUT_MARKS: &str = "if both are atomic in the source, this is no race: the machine code \
+                             is the same, and only a link with Lanework's plugin records which is which";
 
 impl Context<'_> {
     /// Checks the accesses for races, and passes on what the atomic ones carry.
@@ -37,12 +50,16 @@ impl Context<'_> {
             reads,
             writes,
             consecutive,
+            visitors,
         } = visit;
         let region = span.region(&mut self.world.memory, self.shared);
         if self.world.options.no_checks || region.read_only {
             return Ok(());
         }
         let (actor, overlap) = (&mut self.warp.actor, &self.launch.overlap);
+        if atomicity.is_atomic() {
+            actor.meet();
+        }
         let offset = |lane: usize| (address(lane) - span.base) as usize;
         let mut record = Record::new(actor, self.warp.pc, writes, atomicity);
 
@@ -64,8 +81,31 @@ impl Context<'_> {
             }
         }
 
+        let (active, mut races) = (self.warp.active, Vec::new());
+        // A warp that is split at random may leave one lane of a broadcast by itself.
+        let is_broadcast = !writes
+            && match visitors {
+                Visitors::Each(with_others) => {
+                    lanes.len() == 1 && (!with_others.is_empty() || self.world.options.split_warps)
+                }
+                Visitors::Active => active.len() != 1,
+            };
         for lane in singles {
-            record.lane = lane as u8;
+            record.lane = match visitors {
+                _ if writes && atomicity == Atomicity::Plain && {
+                    let old = region.read(offset(lane), size);
+                    old.undefined == 0 && keeps(lane, old)
+                } =>
+                {
+                    Accessor::harmless(lane)
+                }
+                Visitors::Each(_) if is_broadcast => Accessor::broadcast(lane),
+                Visitors::Each(with_others) => Accessor::new(lane, with_others.contains(lane)),
+                Visitors::Active if is_broadcast => {
+                    Accessor::broadcast(active.first().unwrap_or(0))
+                }
+                Visitors::Active => Accessor::new(active.first().unwrap_or(0), false),
+            };
             if reads && atomicity.is_atomic() {
                 region.shadow.observe(offset(lane), size, record, overlap);
             }
@@ -74,15 +114,17 @@ impl Context<'_> {
                 .record(offset(lane), size, record, actor, overlap)
             {
                 let both_unmarked = record.is_unmarked_write() && old.is_unmarked_write();
-                if both_unmarked && keeps(lane, region.read(offset(lane), size)) {
-                    continue;
+                if !(both_unmarked && keeps(lane, region.read(offset(lane), size))) {
+                    races.push((address(lane), record, old));
                 }
-                let mut visit = visit;
-                visit.access.atomicity = self.excuse(address(lane), size, record, old)?;
-                return self.order(visit, lanes, address, keeps);
             }
         }
+        for (address, new, old) in races {
+            self.tolerate(Some(old.pc), || self.race(address, size, new, old))?;
+        }
 
+        let region = span.region(&mut self.world.memory, self.shared);
+        let (actor, overlap) = (&mut self.warp.actor, &self.launch.overlap);
         let (Some(scope), shadow) = (atomicity.scope(), &mut region.shadow) else {
             return Ok(());
         };
@@ -117,40 +159,21 @@ impl Context<'_> {
         Ok(())
     }
 
-    /// Returns the atomicity of `new` if the source has both accesses atomic, and else their race.
+    /// Two lanes store different values at one address.
     #[cold]
-    fn excuse(
+    pub(super) fn race_in_one_store(
         &self,
         address: u64,
         size: usize,
-        new: Record,
-        old: Record,
-    ) -> Result<Atomicity, Fault> {
-        let race = || self.race(address, size, new, old);
-        if !(new.is_unmarked() && old.is_unmarked()) {
-            return Err(race());
-        }
-        let in_source = |access: Record| {
-            let launch = self.launch.overlap.find(access.team);
-            let launch = launch.expect("only overlapping launches race");
-            launch.kernel.atomicity_in_source(access.pc).map_err(|why| {
-                let caveat = format!(
-                    "if both are atomic in the source, this is no race: the machine code is the \
-                     same, and {why}"
-                );
-                race().with_note(caveat, Vec::new())
-            })
-        };
-        let both = [in_source(new)?, in_source(old)?];
-        let needed = if new.team == old.team {
-            Scope::Team
-        } else {
-            Scope::Device
-        };
-        match both.iter().all(|access| access.scope() >= Some(needed)) {
-            true => Ok(both[0]),
-            false => Err(race()),
-        }
+        first: usize,
+        second: usize,
+    ) -> Result<(), Fault> {
+        let [old, new] = [first, second].map(|lane| {
+            let mut record = Record::new(&self.warp.actor, self.warp.pc, true, Atomicity::Plain);
+            record.lane = Accessor::new(lane, false);
+            record
+        });
+        self.tolerate(Some(old.pc), || self.race(address, size, new, old))
     }
 
     #[cold]
@@ -166,9 +189,11 @@ impl Context<'_> {
             .find(old.team)
             .expect("only overlapping launches race");
         let first_thread = usize::from(old.warp) * other.kernel.warp_size();
-        let thread = match old.lane {
-            Record::SEVERAL_LANES => format!("the warp of thread {first_thread}"),
-            lane => format!("thread {}", first_thread + usize::from(lane)),
+        let is_own_warp = (old.team, old.warp) == (new.team, new.warp);
+        let thread = match old.lane.first() {
+            None => format!("the warp of thread {first_thread}"),
+            lane if is_own_warp && lane == new.lane.first() => "another thread of its warp".into(),
+            Some(lane) => format!("thread {}", first_thread + lane),
         };
         let launch = if other.serials.contains(&new.team) {
             String::new()
@@ -177,8 +202,12 @@ impl Context<'_> {
         };
         let (verb, team) = (old.verb(), old.team - other.serials.start);
         let note = format!("nothing orders it after the {verb} by {launch}team {team}, {thread}");
-        fault
+        let fault = fault
             .with_note(note, other.kernel.locate(old.pc))
-            .in_lane(new.lane.into())
+            .in_lane(new.lane.first().unwrap_or(0));
+        match new.is_unmarked() && old.is_unmarked() {
+            true => fault.with_note(WITHOUT_MARKS, Vec::new()),
+            false => fault,
+        }
     }
 }

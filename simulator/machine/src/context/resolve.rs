@@ -84,7 +84,7 @@ impl Context<'_> {
         if self.world.options.unified_memory && !is_device(address) && !is_shared(address) {
             self.world.memory.borrow_from_host(address);
         }
-        let kind = match self.find_span(access, address, writes) {
+        let kind = match self.find_span(access, address) {
             Some((_, true)) if writes => Kind::ReadOnly,
             Some((span, _)) => return Ok(span),
             None => self.world.memory.explain(address).0,
@@ -94,12 +94,7 @@ impl Context<'_> {
 
     /// Also tells whether the span is read-only.
     #[inline]
-    pub(super) fn find_span(
-        &self,
-        access: Access,
-        address: u64,
-        writes: bool,
-    ) -> Option<(Span, bool)> {
+    pub(super) fn find_span(&self, access: Access, address: u64) -> Option<(Span, bool)> {
         let size = access.size;
         let found = if is_shared(address) {
             Some((SHARED_WINDOW, None, &*self.shared))
@@ -111,8 +106,7 @@ impl Context<'_> {
         };
         found.and_then(|(base, slot, region)| {
             let mut bounds = region.layout.bounds(address - base);
-            // A store is never a step of an update, however atomic it may be.
-            if (access.atomicity.is_atomic() || access.atomicity != Atomicity::Plain && !writes)
+            if access.atomicity != Atomicity::Plain
                 && size == WORD
                 && address.is_multiple_of(WORD as u64)
             {

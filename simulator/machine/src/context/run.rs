@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::races::Visit;
+use super::races::{Visit, Visitors};
 use super::resolve::Span;
 use super::{Access, Context, Space};
 use crate::counters::SECTOR;
@@ -120,7 +120,7 @@ impl Context<'_> {
         };
         // The rule that widens a variable to a whole word is for one element.
         let plain = Access::plain(run.access.space, run.access.size);
-        let (span, read_only) = self.find_span(plain, start, writes)?;
+        let (span, read_only) = self.find_span(plain, start)?;
         let region = span.region(&mut self.world.memory, self.shared);
         let offset = (start - span.base) as usize;
         (matches!(region.storage, Storage::Device(_))
@@ -148,7 +148,8 @@ impl Context<'_> {
         let (start, size) = (span.base + offset as u64, run.access.size);
         if span.slot.is_some() {
             let end = start + run.bytes() as u64;
-            self.launch.counters.sectors += end.div_ceil(SECTOR) - start / SECTOR;
+            let sectors = end.div_ceil(SECTOR) - start / SECTOR;
+            self.launch.counters.count_request(run.bytes(), sectors);
         }
         let visit = Visit {
             access: run.access,
@@ -156,6 +157,10 @@ impl Context<'_> {
             reads: written.is_none(),
             writes: written.is_some(),
             consecutive: offset & (size - 1) == 0,
+            visitors: Visitors::Each(match run.elements < run.lanes.len() {
+                true => run.lanes,
+                false => Lanes::NONE,
+            }),
         };
         let lanes = Lanes(Lanes::below(run.elements).0 << run.first);
         let place = |lane: usize| (lane - run.first) * size;

@@ -40,7 +40,7 @@ impl Context<'_> {
                     "a scalar load of {size} bytes at {} may get an earlier value from its cache",
                     self.describe(address)
                 );
-                return Err(Fault::new(Kind::DataRace, message));
+                self.tolerate(Some(self.warp.pc), || Fault::new(Kind::DataRace, message))?;
             }
         }
         Ok(())

@@ -10,6 +10,7 @@
 mod bytes;
 mod region;
 mod unified;
+mod unwritten;
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -17,6 +18,7 @@ pub use bytes::Value;
 pub(crate) use bytes::{Bytes, HostBytes};
 pub use region::{Layout, Variable};
 pub(crate) use region::{Region, Storage, WORD};
+pub(crate) use unwritten::UnwrittenCopy;
 
 use crate::order::Shadow;
 use crate::{Fault, Kind, MAX_DEVICES};
@@ -62,6 +64,8 @@ pub struct Memory {
     /// The device that allocations are for.
     pub(crate) selected: u32,
     pub(crate) garbage: fastrand::Rng,
+    /// Those that the user has yet to hear of.
+    pub(crate) unwritten_copies: Vec<UnwrittenCopy>,
 }
 
 impl Memory {
@@ -79,6 +83,7 @@ impl Memory {
             used: [0; _],
             selected: 0,
             garbage: fastrand::Rng::with_seed(!seed),
+            unwritten_copies: Vec::new(),
         }
     }
 
@@ -273,7 +278,7 @@ impl Memory {
             })
     }
 
-    /// Copies from the device to the host.
+    /// Looks at the device's bytes, be they written or not.
     pub fn read(&self, address: u64, to: &mut [u8]) -> Result<(), Fault> {
         let (slot, offset) = self.range("read", address, to.len())?;
         match &self.region(slot).storage {

@@ -46,7 +46,7 @@ impl Layout {
     }
 
     /// The last variable that starts at or before `offset`.
-    fn variable_at(&self, offset: u64) -> Option<&Variable> {
+    pub(super) fn variable_at(&self, offset: u64) -> Option<&Variable> {
         self.variables[..self.variables.partition_point(|v| v.offset <= offset)].last()
     }
 

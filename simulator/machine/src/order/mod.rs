@@ -3,7 +3,10 @@
 //! A warp is one actor with one clock, which ticks at each release. What it knows of other clocks
 //! is its [`View`]. Views travel through barriers, and through the [`Message`] that an atomic
 //! write leaves in memory for an atomic read to pick up.
+//!
+//! Between the lanes of one warp there is a simpler rule, in [`lanes`].
 
+mod lanes;
 mod mail;
 mod record;
 mod shadow;
@@ -13,6 +16,7 @@ mod view;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use lanes::Accessor;
 use mail::Message;
 pub(crate) use record::Record;
 pub(crate) use shadow::{BLOCK, Shadow};
@@ -62,8 +66,8 @@ pub(crate) struct Teams {
     pub kernel: Arc<dyn Kernel>,
 }
 
-/// The launches that have run at the same time as one launch, itself first.
-/// All others finished before it began, and so happen before it.
+/// The launches that have run at the same time as one launch, or could have, itself first.
+/// All others happen before it.
 pub(crate) struct Overlap {
     pub launches: Vec<Teams>,
     /// No team in `launches` has a lower serial number.
@@ -71,6 +75,13 @@ pub(crate) struct Overlap {
 }
 
 impl Overlap {
+    pub fn add(&mut self, other: Teams) {
+        if self.find(other.serials.start).is_none() {
+            self.horizon = self.horizon.min(other.serials.start);
+            self.launches.push(other);
+        }
+    }
+
     pub fn find(&self, team: u32) -> Option<&Teams> {
         self.launches
             .iter()
@@ -82,6 +93,8 @@ impl Overlap {
 pub(crate) struct Actor {
     pub warp: usize,
     pub view: View,
+    /// Its clock when its lanes last met.
+    met: u32,
     /// Its view at its last release.
     released: [Option<View>; 2],
     /// `released`, as atomic writes leave it in memory.
@@ -101,6 +114,7 @@ impl Actor {
         Self {
             warp,
             view,
+            met: 1,
             released: [None, None],
             outgoing: [None, None],
             pending: [None, None],
@@ -135,6 +149,12 @@ impl Actor {
 
     fn tick(&mut self) {
         self.view.warps[self.warp] = self.clock().saturating_add(1);
+    }
+
+    #[inline]
+    pub fn meet(&mut self) {
+        self.tick();
+        self.met = self.clock();
     }
 
     pub fn release(&mut self, scope: Scope) {

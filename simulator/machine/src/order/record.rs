@@ -1,6 +1,6 @@
 //! One access as the race check remembers it, and the rule by which two of them race.
 
-use super::{Actor, Atomicity, Overlap, Scope};
+use super::{Accessor, Actor, Atomicity, Overlap, Scope};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Record {
@@ -8,8 +8,7 @@ pub(crate) struct Record {
     pub clock: u32,
     pub pc: u32,
     pub warp: u8,
-    /// [`Self::SEVERAL_LANES`] once records have been merged.
-    pub lane: u8,
+    pub lane: Accessor,
     /// Which bytes of the granule it touched. Zero marks a free record.
     pub(super) bytes: u8,
     flags: u8,
@@ -26,13 +25,12 @@ const LANE_SIZE_SHIFT: u32 = 4;
 const OBSERVED: u8 = 0x80;
 
 impl Record {
-    pub const SEVERAL_LANES: u8 = u8::MAX;
     pub(super) const FREE: Self = Self {
         team: 0,
         clock: 0,
         pc: 0,
         warp: 0,
-        lane: 0,
+        lane: Accessor::new(0, false),
         bytes: 0,
         flags: 0,
     };
@@ -59,7 +57,7 @@ impl Record {
     #[inline]
     pub fn of_block(self, lane: usize, size: usize) -> Self {
         Self {
-            lane: lane as u8,
+            lane: Accessor::new(lane, false),
             bytes: u8::MAX,
             flags: self.flags | (size.ilog2() as u8) << LANE_SIZE_SHIFT,
             ..self
@@ -67,8 +65,11 @@ impl Record {
     }
 
     /// Narrows the record of a block to the lane that touched its byte at `offset`.
+    #[inline]
     pub(super) fn at(self, offset: usize) -> Self {
-        let lane = self.lane + (offset >> (self.flags >> LANE_SIZE_SHIFT)) as u8;
+        let lane = self
+            .lane
+            .later_by(offset >> (self.flags >> LANE_SIZE_SHIFT));
         Self { lane, ..self }
     }
 
@@ -104,6 +105,22 @@ impl Record {
         either & WRITES != 0 && !(atomic && in_scope)
     }
 
+    /// Whether both are plain accesses of the same bytes by `actor`, since its lanes last met.
+    #[inline]
+    pub(super) fn is_beside(&self, new: &Self, actor: &Actor) -> bool {
+        self.team == new.team
+            && self.warp == new.warp
+            && self.clock >= actor.met
+            && self.bytes & new.bytes != 0
+            && (self.flags | new.flags) & MAY_BE_ATOMIC == 0
+    }
+
+    /// For records of one block: whether each byte has the same lane in both.
+    #[inline]
+    pub(super) fn has_lanes_of(&self, other: &Self) -> bool {
+        self.lane == other.lane && (self.flags ^ other.flags) >> LANE_SIZE_SHIFT == 0
+    }
+
     /// Whether `new` need not follow this. It must follow the read that observed this, and then does.
     #[inline]
     fn is_settled_for(&self, new: &Self) -> bool {
@@ -135,6 +152,27 @@ pub(super) fn observe(history: &mut History, read: Record) {
             old.flags |= OBSERVED;
         }
     }
+}
+
+/// Takes the accesses that are beside `new`, and returns one that it races with. Otherwise returns
+/// `new` as it is to be remembered: a read then stands for those of other lanes too.
+#[inline]
+pub(super) fn check_lanes(
+    beside: impl Iterator<Item = Record>,
+    new: Record,
+) -> Result<Record, Record> {
+    let mut kept = new;
+    for old in beside {
+        match (old.writes(), new.writes()) {
+            (_, true) if old.lane.is_broadcast_before_several(new.lane) => return Err(old),
+            _ if !old.lane.is_apart_from(new.lane) => {}
+            (true, _) if old.lane.is_sole_writer_before(new.lane) => return Err(old),
+            (false, true) => return Err(old),
+            (false, false) if new.bytes & !old.bytes == 0 => kept.lane = kept.lane.with_others(),
+            _ => {}
+        }
+    }
+    Ok(kept)
 }
 
 /// The accesses that `new` races with.
@@ -215,7 +253,7 @@ fn make_room(history: &mut History, new: Record) {
         && let Some(twin) = history.iter_mut().find(|old| origin(old) == origin(&new))
     {
         twin.bytes |= new.bytes;
-        twin.lane = Record::SEVERAL_LANES;
+        twin.lane = Accessor::UNKNOWN;
         return;
     }
     // A plain write races with the most, so it stays longest, and a busy word should not crowd

@@ -126,6 +126,10 @@ impl Shadow {
             let (block, at) = (self.block(offset), offset % BLOCK);
             block.newest_granule.note(new);
             let history = &mut block.granules.get_or_insert_with(empty)[at / GRANULE];
+            let is_beside = |old: &&Record| old.is_beside(&new, actor);
+            let beside = block.whole.iter().filter(is_beside).map(|old| old.at(at));
+            let beside = beside.chain(history.iter().filter(is_beside).copied());
+            let new = record::check_lanes(beside, new)?;
             let whole = || record::races(&block.whole, new, actor, overlap);
             if block.newest_whole.may_race(new, overlap) && whole().next().is_some()
                 || record::insert(history, new, actor, overlap).is_err()
@@ -142,8 +146,8 @@ impl Shadow {
         Ok(())
     }
 
-    /// Remembers an access to the whole block at `offset`, unless some part of it races.
-    /// [`Self::record`] then tells which.
+    /// Remembers an access to the whole block at `offset`, unless some part of it races, or has
+    /// just been accessed by another lane. [`Self::record`] then tells which.
     #[inline]
     pub fn record_block(
         &mut self,
@@ -153,12 +157,22 @@ impl Shadow {
         overlap: &Overlap,
     ) -> bool {
         let block = self.block(offset);
+        let is_shifted = |old: &Record| old.is_beside(&new, actor) && !old.has_lanes_of(&new);
+        if block.whole.iter().any(is_shifted) {
+            return false;
+        }
         if block.newest_granule.may_race(new, overlap)
             && let Some(granules) = &mut block.granules
         {
             let mut left = Newest::default();
-            for history in granules.iter_mut() {
-                if record::supersede(history, new, actor, overlap).is_err() {
+            for (history, at) in granules.iter_mut().zip((0..).step_by(GRANULE)) {
+                let is_by_another = |old: &Record| {
+                    let first = || at + old.bytes.trailing_zeros() as usize;
+                    old.is_beside(&new, actor) && old.lane.is_apart_from(new.at(first()).lane)
+                };
+                if history.iter().any(is_by_another)
+                    || record::supersede(history, new, actor, overlap).is_err()
+                {
                     return false;
                 }
                 let kept = history.iter().filter(|old| old.bytes != 0);
@@ -201,7 +215,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::order::View;
+    use crate::order::{Accessor, View};
     use crate::{Atomicity, Scope};
 
     #[test]
@@ -248,7 +262,7 @@ mod tests {
                 let races = if whole {
                     !shadow.record_block(start, new.of_block(0, 4), actor, &overlap)
                 } else {
-                    new.lane = lane as u8;
+                    new.lane = Accessor::new(lane, false);
                     let old = shadow.record(start + 4 * lane, 4, new, actor, &overlap).err();
                     prop_assert!(old.is_none_or(|old| old.lane == new.lane));
                     old.is_some()
@@ -258,6 +272,41 @@ mod tests {
                     break;
                 }
                 since_barrier.push((warp, writes, whole, (block, lane)));
+            }
+        }
+
+        /// Each access is of one word, or of all words by lanes that start at 0 or 1.
+        #[test]
+        fn lanes_race_unless_they_have_met(
+            steps in prop::collection::vec((any::<[bool; 2]>(), 0..6u8, 0..2usize, 0..3usize), 1..=8),
+        ) {
+            let overlap = Overlap { launches: Vec::new(), horizon: 1 };
+            let (mut actor, mut shadow) = (Actor::new(1, 0), Shadow::default());
+            let mut since_meeting: Vec<(bool, usize, usize)> = Vec::new();
+            for ([writes, whole], chance, word, lane) in steps {
+                if chance == 0 {
+                    actor.meet();
+                    since_meeting.clear();
+                }
+                let accesses: Vec<_> = match whole {
+                    true => (0..BLOCK / 4).map(|word| (writes, word, word + lane % 2)).collect(),
+                    false => vec![(writes, word, lane)],
+                };
+                let expected = accesses.iter().any(|new| {
+                    let clashes = |old: &(_, _, _)| (old.0 || new.0) && old.1 == new.1 && old.2 != new.2;
+                    since_meeting.iter().any(clashes)
+                });
+                let mut new = Record::new(&actor, 0, writes, Atomicity::Plain);
+                let is_done = whole && shadow.record_block(0, new.of_block(lane % 2, 4), &actor, &overlap);
+                let races = !is_done && accesses.iter().any(|&(_, word, lane)| {
+                    new.lane = Accessor::new(lane, false);
+                    shadow.record(4 * word, 4, new, &actor, &overlap).is_err()
+                });
+                prop_assert_eq!(races, expected);
+                if races {
+                    break;
+                }
+                since_meeting.extend(accesses);
             }
         }
     }

@@ -113,11 +113,35 @@ impl Team {
     pub fn run(
         &mut self,
         warp: usize,
-        mut steps: u32,
+        steps: u32,
         others: Others,
         launch: &mut Common,
         world: &mut World,
     ) -> Result<(), Report> {
+        if world.options.profile.is_none() {
+            return self.run_steps(warp, steps, others, launch, world).map(drop);
+        }
+        for _ in 0..steps {
+            let before = launch.counters.tally();
+            let goes_on = self.run_steps(warp, 1, others, launch, world)?;
+            let pc = self.members[warp].state.pc;
+            *launch.tallies.entry(pc).or_default() += launch.counters.tally().since(before);
+            if !goes_on {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns whether the warp's turn could have gone on.
+    fn run_steps(
+        &mut self,
+        warp: usize,
+        mut steps: u32,
+        others: Others,
+        launch: &mut Common,
+        world: &mut World,
+    ) -> Result<bool, Report> {
         let before = self.members[warp].state.instructions;
         let (mut outcome, mut polling) = (Ok(Step::Next), false);
         // A breakpoint does not end the turn, so that a seed gives the same schedule without it.
@@ -133,22 +157,29 @@ impl Team {
             while steps > 0
                 && !cx.polling
                 && matches!(outcome, Ok(Step::Next))
-                && cx.warp.hits.is_empty()
+                && !cx.warp.has_news()
             {
                 outcome = code.step(&mut cx);
                 steps -= 1;
             }
-            if cx.warp.hits.is_empty() {
+            polling = cx.polling;
+            if !cx.warp.has_news() {
                 break;
             }
-            polling = cx.polling;
-            self.stop(warp, others, launch, world);
+            for fault in self.members[warp].state.faults.take() {
+                let report = self.report(warp, fault, launch);
+                world.findings.print(&report, &world.options);
+            }
+            if !self.members[warp].state.hits.is_empty() {
+                self.stop(warp, others, launch, world);
+            }
         }
         let state = &self.members[warp].state;
         launch.counters.warp_instructions += state.instructions - before;
         launch.counters.busiest_warp = launch.counters.busiest_warp.max(state.instructions);
         match outcome {
-            Ok(Step::Next | Step::Yield) => return Ok(()),
+            Ok(Step::Next) => return Ok(!polling),
+            Ok(Step::Yield) => return Ok(false),
             Ok(Step::Barrier(arrival)) => self.arrive(warp, arrival, launch, world),
             Ok(Step::Exit) => {
                 world.progress.made();
@@ -172,7 +203,7 @@ impl Team {
                 places: self.whereabouts(launch),
             });
         }
-        Ok(())
+        Ok(false)
     }
 
     fn suspend(&mut self, warp: usize, phase: Phase) {
@@ -226,6 +257,7 @@ impl Team {
         barrier.arrived += 1;
         barrier.first.votes.yes += arrival.votes.yes;
         barrier.first.votes.no += arrival.votes.no;
+        state.actor.meet();
         if arrival.unfenced {
             state.actor.send_into(&mut barrier.view);
         } else {

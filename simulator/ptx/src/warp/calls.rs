@@ -3,9 +3,7 @@
 use lanework_machine::{Access, Context, Fault, Kind, Lanes, Space, Value};
 
 use super::{State, deciding, services, take_alike};
-use crate::code::{
-    Action, Call, Callee, Control, Function, LOCALS, SAVED_TOP, Source, Target, function_index,
-};
+use crate::code::{Action, Call, Callee, Control, Function, LOCALS, SAVED_TOP, Source, Target};
 use crate::kernel::Bound;
 
 /// The stack that every call takes, for its return address. What `ptxas` adds to that for saved
@@ -96,9 +94,7 @@ impl State {
             Callee::Indirect(pointer) => {
                 let pointers = *deciding(&frame, pointer, lanes, "the target of a call", cx)?;
                 while let Some((alike, address)) = take_alike(&mut lanes, &pointers) {
-                    let function =
-                        function_index(address).and_then(|index| program.functions.get(index));
-                    let function = function.ok_or_else(|| {
+                    let function = program.function_with(address).ok_or_else(|| {
                         let message = format!(
                             "a call to {address:#x}, which is not a function on the device"
                         );

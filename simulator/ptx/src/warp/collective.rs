@@ -144,6 +144,7 @@ impl State {
             let present = self.partners(&kernel.program, lane);
             unseen -= present;
             if present == Lanes(self.members[lane]) & self.paths.live {
+                cx.meet();
                 self.exchange(&kernel.program, present, cx);
             }
         }

@@ -233,6 +233,7 @@ impl State {
                 acquires,
                 releases,
             } => {
+                cx.meet();
                 if acquires {
                     cx.acquire(scope);
                 }

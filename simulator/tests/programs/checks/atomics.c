@@ -52,3 +52,26 @@ CASE(lock_given_back_by_a_store) {
   }
   return count == 8;
 }
+
+// The update starts with a plain load, and the read of the tile comes between that and the swap.
+CASE(sum_of_tiles) {
+  float total[32] = {0};
+#pragma omp target teams num_teams(4) thread_limit(THREADS) map(total)
+  {
+    float tile[32];
+#pragma omp parallel
+    {
+      int id = omp_get_thread_num();
+      if (id < 32)
+        tile[31 - id] = 1;
+#pragma omp barrier
+      for (int k = id; k < 32; k += omp_get_num_threads()) {
+#pragma omp atomic
+        total[k] += tile[k];
+      }
+      if (bug && id == 0)
+        total[5] = 0; // BUG sum_of_tiles: data race; `total`
+    }
+  }
+  return total[0] == 4 && total[31] == 4;
+}

@@ -13,7 +13,7 @@ CASE(not_in_own_mask) {
 }
 
 CASE(lane_never_arrives) {
-  int out[32];
+  int out[9];
 #pragma omp target parallel num_threads(32) map(from : out)
   {
     int id = omp_get_thread_num();
@@ -85,7 +85,7 @@ CASE(flag_behind_barrier) {
 CASE(counting_spin) {
   int flag = 0, teams = bug ? 17 : 16;
   long tries[17];
-#pragma omp target teams distribute num_teams(teams) map(flag) map(from : tries)
+#pragma omp target teams distribute num_teams(teams) map(flag) map(from : tries[0 : teams])
   for (int team = 0; team < teams; team++) {
     long count = 0;
     if (team == teams - 1)
