@@ -16,6 +16,7 @@ void *functions[] = {
     abort,  abs,    fflush, fprintf, fputc,  fputs,   free,    labs,     llabs,   malloc,
     memchr, memcmp, memcpy, memmove, memset, putc,    putchar, puts,     strcat,  strchr,
     strcmp, strcpy, strlen, strncmp, strncpy, strnlen, strrchr, vfprintf,
+    snprintf, sprintf, vsnprintf, vsprintf,
 
     aligned_alloc, calloc, omp_init_allocator, omp_destroy_allocator, omp_alloc, omp_aligned_alloc,
     omp_calloc, omp_aligned_calloc, omp_realloc, omp_free, omp_get_default_allocator,

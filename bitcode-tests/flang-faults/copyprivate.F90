@@ -1,5 +1,6 @@
-! flang loses a `single` construct that has `copyprivate`.
-! Prints: got a wrong result at line 22
+! flang loses a `single` construct that has `copyprivate`, so the build is stopped.
+! The compiler says: lanework: error:
+! The compiler says: copyprivate.F90:17: flang drops a `single` construct
 #include "check.inc"
 program copyprivate
   use omp_lib

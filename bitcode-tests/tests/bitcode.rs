@@ -229,6 +229,8 @@ fn signatures_match_those_that_clang_declares() {
             "__kmpc_aligned_alloc",
             "__kmpc_get_dynamic_shared",
             "llvm_omp_get_dynamic_shared",
+            // No header has this either.
+            "__llvm_omp_indirect_call_lookup",
             // Only a link names this.
             "lanework_safesync",
         ];
@@ -249,6 +251,9 @@ fn signatures_match_those_that_flang_declares() {
     let mut checked = BTreeSet::new();
     for source in [
         "fortran/fortran_constructs.F90",
+        "fortran/fortran_formats.F90",
+        "fortran/fortran_intrinsics.F90",
+        "fortran/fortran_objects.F90",
         "fortran/fortran_routines.F90",
         "fortran/fortran_statements.F90",
         "output/listing.F90",
@@ -266,11 +271,16 @@ fn signatures_match_those_that_flang_declares() {
             }
         }
     }
-    assert!(checked.len() > 60, "{checked:?}");
+    assert!(checked.len() > 140, "{checked:?}");
 }
 
+/// The plugin takes these from the vendor's math library.
+const FROM_VENDOR: [&str; 11] = [
+    "asinh", "atan2", "cos", "cosh", "erfc", "exp", "hypot", "log", "log1p", "sin", "sinh",
+];
+
 #[test]
-fn only_the_drivers_functions_are_undefined() {
+fn only_the_vendors_functions_are_undefined() {
     for module in &*MODULES {
         let declared = module
             .functions
@@ -278,7 +288,7 @@ fn only_the_drivers_functions_are_undefined() {
             .filter(|(_, function)| function.body.is_empty());
         let undefined: Vec<_> = declared
             .map(|(name, _)| name)
-            .filter(|n| !n.starts_with("llvm."))
+            .filter(|n| !n.starts_with("llvm.") && !FROM_VENDOR.contains(&n.as_str()))
             .collect();
         match module.target {
             Target::Nvptx => assert_eq!(undefined, ["__assertfail", "free", "malloc", "vprintf"]),

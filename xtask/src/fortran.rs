@@ -35,8 +35,11 @@ impl Kit {
             &["toolchain/flang-driver", MODULE],
             &outputs,
             || {
+                self.llvm
+                    .require(&[("lib/libMLIRCAPIIR.a", "libmlir-22-dev")])?;
                 say!("building what flang needs");
                 cargo("build")
+                    .env("LANEWORK_LLVM_LIBRARIES", self.llvm.path("lib"))
                     .args(["--release", "--package", "flang-driver", "--target-dir"])
                     .arg(target_dir())
                     .show()?;

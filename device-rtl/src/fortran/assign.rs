@@ -2,17 +2,21 @@
 
 use core::ptr::null_mut;
 
-use super::array::Array;
-use super::heap::allocate;
-use crate::abi::descriptor::{ALLOCATABLE, DerivedType, Dimension};
+use super::array::{Array, copy};
+use super::derived;
+use super::heap::{allocate, free};
+use crate::abi::descriptor::{ALLOCATABLE, Dimension};
 use crate::common::console;
-use crate::openmp::memory::free;
 
-/// Returns true if copying an element's bytes assigns it.
-fn is_plain(array: Array) -> bool {
-    let is_plain =
-        |it: &DerivedType| it.needs_no_destruction != 0 && it.has_no_defined_assignment != 0;
-    array.derived_type().is_none_or(is_plain)
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Variable,
+    /// One whose length is not deferred.
+    String,
+    /// It takes the dynamic type of the value.
+    Polymorphic,
+    /// It holds nothing yet.
+    Temporary,
 }
 
 /// Returns the addresses of the array's lowest byte, and of the one after its highest.
@@ -25,21 +29,6 @@ fn span(array: Array) -> (usize, usize) {
         high = high.wrapping_add_signed(reach.max(0));
     }
     (low, high)
-}
-
-/// Copies an element. A string is cut, or filled with blanks.
-///
-/// # Safety
-/// Each has so many bytes. They are the same, or apart.
-unsafe fn copy(to: *mut u8, room: usize, from: *const u8, bytes: usize) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        if room == bytes && (to.addr() | from.addr() | bytes).is_multiple_of(4) {
-            let (to, from) = (to.cast::<u32>(), from.cast::<u32>());
-            return (0..bytes / 4).for_each(|word| *to.add(word) = *from.add(word));
-        }
-        (0..room).for_each(|at| *to.add(at) = if at < bytes { *from.add(at) } else { b' ' });
-    }
 }
 
 /// Gives `to` new storage, with elements of `bytes` and the bounds of `from` if that has any.
@@ -62,18 +51,45 @@ unsafe fn reallocate(to: Array, from: Array, bytes: usize) {
     }
 }
 
-/// Does `to = from`. `keeps_length` says that an allocatable string's length is not deferred.
+/// Does `to = from`.
 ///
 /// # Safety
-/// The two are of one type.
-pub unsafe fn assign(to: Array, from: Array, keeps_length: bool) {
-    if !is_plain(to) {
-        console::fail(
-            c"the device cannot assign a type with allocatable parts or its own assignment",
-        );
+/// The two are of one type, unless `to` is polymorphic.
+pub unsafe fn assign(to: Array, from: Array, target: Target) {
+    let is_plain = |array: Array| array.derived_type().is_none_or(derived::is_plain);
+    // SAFETY: the caller's promise.
+    unsafe {
+        match is_plain(to) && is_plain(from) {
+            true => assign_bytes(to, from, target),
+            false => assign_with_parts(to, from, target),
+        }
     }
+}
+
+/// The old parts are freed last, as the value may be one of them.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+unsafe fn assign_with_parts(to: Array, from: Array, target: Target) {
+    let has_parts = to.is_allocated() && target != Target::Temporary;
+    // SAFETY: the copy has the descriptor's size, and takes over what `to` has owned.
+    unsafe {
+        let old = has_parts.then(|| Array(allocate(to.descriptor_bytes()).cast()));
+        old.inspect(|old| old.duplicate(to));
+        assign_bytes(to, from, target);
+        derived::copy_parts(to, target != Target::Temporary);
+        if let Some(old) = old {
+            derived::free_parts(old, true);
+            free(old.header().base);
+            free(old.0.cast());
+        }
+    }
+}
+
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+unsafe fn assign_bytes(to: Array, from: Array, target: Target) {
     let (old, bytes) = (to.header(), from.header().element_bytes);
-    let room = match old.attribute == ALLOCATABLE && !keeps_length {
+    let room = match old.attribute == ALLOCATABLE && target != Target::String {
         true => bytes,
         false => old.element_bytes,
     };
@@ -87,6 +103,10 @@ pub unsafe fn assign(to: Array, from: Array, keeps_length: bool) {
         if old.attribute == ALLOCATABLE && !fits {
             reallocate(to, from, room);
             spare = old.base;
+        }
+        let may_change = matches!(target, Target::Polymorphic | Target::Temporary);
+        if old.attribute == ALLOCATABLE && may_change {
+            to.set_type(from.element_type());
         }
         let (size, is_scalar) = (to.size(), from.header().rank == 0);
         if !is_scalar && size != from.size() {
@@ -109,7 +129,7 @@ pub unsafe fn assign(to: Array, from: Array, keeps_length: bool) {
             copy(to.element(place), room, source, bytes);
         }
         if !spare.is_null() {
-            free(spare.cast());
+            free(spare);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use super::real::split;
+use crate::libc::digits::split;
 
 /// Holds 2^1076 with room for a digit more. The lowest word is first.
 #[derive(Clone, Copy)]

@@ -127,7 +127,7 @@ impl Listing {
     };
 
     /// Makes room for `length` bytes, after a blank if there is to be one.
-    fn separate(&mut self, length: usize, is_joined: bool, write: impl Fn(&Text)) {
+    fn separate(&mut self, length: usize, is_joined: bool, mut write: impl FnMut(&Text)) {
         if self.record.length + usize::from(!is_joined) + length > WIDTH {
             write(&self.record);
             self.record = Text::EMPTY;
@@ -137,7 +137,7 @@ impl Listing {
         }
     }
 
-    pub fn value(&mut self, value: Value, write: impl Fn(&Text)) {
+    pub fn value(&mut self, value: Value, write: impl FnMut(&Text)) {
         let mut text = Text::EMPTY;
         text.push_value(value);
         self.separate(text.length, false, write);
@@ -145,10 +145,10 @@ impl Listing {
         self.follows_string = false;
     }
 
-    pub fn string(&mut self, string: &[u8], write: impl Fn(&Text)) {
-        self.separate(string.len().min(1), self.follows_string, &write);
+    pub fn string(&mut self, string: &[u8], mut write: impl FnMut(&Text)) {
+        self.separate(string.len().min(1), self.follows_string, &mut write);
         for &byte in string {
-            self.separate(1, true, &write);
+            self.separate(1, true, &mut write);
             self.record.push(&[byte]);
         }
         self.follows_string = true;

@@ -2,14 +2,8 @@
 
 use core::ops::{Div, Mul};
 
-/// Returns `m` and `e` of a finite `m * 2^e`, from its bits without the sign.
-pub fn split(bits: u64, fraction_bits: u32, least_exponent: i32) -> (u64, i32) {
-    let (biased, one) = ((bits >> fraction_bits) as i32, 1 << fraction_bits);
-    match biased {
-        0 => (bits, least_exponent),
-        _ => (bits & (one - 1) | one, least_exponent + biased - 1),
-    }
-}
+use crate::libc::digits::split;
+use crate::libc::math::two_to;
 
 /// Returns what is left of `a` after taking out whole `p`s, exactly, with the sign of `a`.
 pub fn remainder(a: f64, p: f64) -> f64 {
@@ -66,6 +60,14 @@ where
     }
 }
 
+/// Returns the number at `index` in SplitMix64's sequence, as a fraction of so many `bits`.
+pub fn random(index: u64, bits: i32) -> f64 {
+    let mut mixed = (index + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((mixed ^ mixed >> 31) >> (64 - bits)) as f64 * two_to(-bits)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -95,6 +97,13 @@ mod tests {
         fn a_modulo_has_the_sign_of_its_period(a in -99..99i32, p in 1..9i32) {
             assert_eq!(modulo(a.into(), p.into()), a.rem_euclid(p).into());
             assert_eq!(modulo(a.into(), (-p).into()), (-(-a).rem_euclid(p)).into());
+        }
+
+        #[test]
+        fn random_numbers_fill_the_unit_interval_evenly(first in 0..1u64 << 60) {
+            let mut quarters = [0; 4];
+            (first..first + 1000).for_each(|it| quarters[(random(it, 24) as f32 * 4.0) as usize] += 1);
+            assert!(quarters.iter().all(|it| (180..320).contains(it)), "{quarters:?}");
         }
 
         #[test]

@@ -7,10 +7,13 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 /// The actions that make code.
-const ACTIONS: [&str; 3] = ["-S", "-emit-llvm", "-emit-llvm-bc"];
+const ACTIONS: [&str; 4] = ["-S", "-emit-llvm", "-emit-llvm-bc", "-emit-obj"];
 
 /// Our own flag, after `-Xflang`. NVIDIA's code then stays PTX, as flang would have it.
 const NO_LTO: &str = "-fno-offload-lto";
+
+/// A kind of debug information that flang warns of, and that the plugin completes.
+pub const LINES_ALONE: &str = "line-directives-only";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Vendor {
@@ -56,6 +59,32 @@ impl Job {
         }
     }
 
+    fn has(&self, start: &str) -> bool {
+        let mut all = self.arguments.iter();
+        all.any(|it| it.as_encoded_bytes().starts_with(start.as_bytes()))
+    }
+
+    /// Returns true if the job makes either side's code from a source that may have a kernel.
+    pub fn may_offload(&self) -> bool {
+        let is_offloading = self.vendor().is_some() || self.has("--offload-targets=");
+        let mentions_device = || {
+            let source = self.arguments.last().and_then(|it| std::fs::read(it).ok());
+            source.is_some_and(|text| {
+                let text = String::from_utf8_lossy(&text).to_ascii_lowercase();
+                text.contains("include") || text.contains("$omp") && text.contains("target")
+            })
+        };
+        is_offloading
+            && self.action().is_some()
+            && self.reads_fortran()
+            && (self.has("-fdo-concurrent-to-openmp=device") || mentions_device())
+    }
+
+    pub fn value(&self, flag: &str) -> String {
+        let value = value_in(&self.arguments, flag).unwrap_or_default();
+        value.to_string_lossy().into()
+    }
+
     /// With `-save-temps`, a later job reads the IR that an earlier one has mended.
     pub fn reads_fortran(&self) -> bool {
         value_in(&self.arguments, "-x").is_none_or(|language| language != "ir")
@@ -90,17 +119,57 @@ impl Job {
         flang
     }
 
-    /// Returns the command that writes the source to `output` as IR that only the plugin has changed.
-    pub fn lowering(&self, vendor: Vendor, output: &Path) -> Command {
-        let mut flang = self.without(&["-o", "-mlink-builtin-bitcode"]);
+    /// Returns the command that writes the source to `output` as flang's own IR. With `as_amd`, the
+    /// front end takes the GPU for one of AMD's.
+    pub fn translating(&self, as_amd: bool, output: &Path) -> Command {
+        let mut flang;
+        if as_amd {
+            flang = self.without(&["-o", "-triple", "-target-cpu", "-target-feature"]);
+            flang.args(["-triple", "amdgcn-amd-amdhsa", "-target-cpu", "gfx90a"]);
+        } else {
+            flang = self.without(&["-o"]);
+        }
+        for form in ["op-generic", "debuginfo", "local-scope"] {
+            flang.arg("-mmlir").arg(format!("--mlir-print-{form}"));
+        }
+        flang.args(["-emit-hlfir", "-o"]).arg(output);
+        flang
+    }
+
+    /// As `without`, and reading flang's own IR in place of the source if there is any.
+    fn reading(&self, translated: Option<&Path>, flags: &[&str]) -> Command {
+        let Some(input) = translated else {
+            return self.without(flags);
+        };
+        let mut flang = self.without(&[flags, &["-x"]].concat());
+        flang.args(["-x", "mlir"]).arg(input);
+        flang
+    }
+
+    /// Returns the command that makes the host's code from flang's own IR.
+    pub fn for_host(&self, translated: &Path) -> Command {
+        let mut flang = self.reading(Some(translated), &[]);
+        flang.args(self.action());
+        flang
+    }
+
+    /// Returns the command that writes to `output` LLVM's IR that only the plugin has changed.
+    pub fn lowering(&self, vendor: Vendor, translated: Option<&Path>, output: &Path) -> Command {
+        let mut flang = self.reading(translated, &["-o", "-mlink-builtin-bitcode"]);
         flang
             .args(["-emit-llvm-bc", "-flto=full", "-o"])
             .arg(output);
         flang.args(["-mllvm", "-opt-bisect-limit=0"]);
         flang.args(["-mllvm", "-opt-bisect-verbose=0"]);
         if vendor == Vendor::Nvidia {
-            // flang cannot pass a complex number to a function there, so it must expand in place.
+            // flang has no calling convention for complex numbers there. Without this step, they
+            // and strings are passed as the pairs that they are.
+            flang.args(["-mllvm", "-disable-target-rewrite"]);
             flang.args(["-complex-range=improved", "-mllvm", "-force-mlir-complex"]);
+            // `ptxas` optimizes no code that has more debug information than its lines.
+            if self.has("-debug-info-kind=") && self.has("-O") && !self.has("-O0") {
+                flang.arg(format!("-debug-info-kind={LINES_ALONE}"));
+            }
         }
         flang
     }
@@ -121,7 +190,7 @@ impl Job {
             "-S" if vendor == Vendor::Nvidia && self.wants_lto => {
                 flang.args(["-emit-llvm-bc", "-flto=full"])
             }
-            "-S" => flang.arg("-S"),
+            action @ ("-S" | "-emit-obj") => flang.arg(action),
             action => flang.args([action, "-flto=full"]),
         };
         Ok(flang)

@@ -1,5 +1,6 @@
-//! List-directed output, and `stop`. A result of true says that there was no error.
+//! Output statements, and `stop`. A result of true says that there was no error.
 
+use core::ffi::c_void;
 use core::slice;
 
 use super::Source;
@@ -7,23 +8,115 @@ use crate::common::console;
 use crate::fortran::array::Array;
 use crate::fortran::listing::Real::{Double, Single};
 use crate::fortran::listing::Value::{Complex, Integer, Logical, Real};
-use crate::fortran::print::{self, Statement};
+use crate::fortran::print::{self, Formatted, Listed, Statement, Unit};
+
+/// A statement's address, whose lowest bit says that it has a format. LLVM follows that bit from
+/// call to call, so a program gets the code of only the kinds that it uses. `flush` has no address.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Cookie(*mut c_void);
+
+impl Cookie {
+    fn listed(unit: Unit) -> Self {
+        Self((Listed::begin(unit) as usize & !1) as _)
+    }
+
+    unsafe fn formatted(unit: Unit, format: *const u8, length: usize, in_array: Array) -> Self {
+        let (format, length) = match in_array.is_present() {
+            true if in_array.is_contiguous(usize::MAX) => {
+                let header = in_array.header();
+                (
+                    header.base.cast_const(),
+                    in_array.size() * header.element_bytes,
+                )
+            }
+            true => console::fail(c"on the device, a format must be contiguous"),
+            false => (format, length),
+        };
+        Self((unsafe { Formatted::begin(unit, format, length) } as usize | 1) as _)
+    }
+}
+
+/// Does something with a statement of either kind.
+macro_rules! with {
+    ($cookie:ident, |$statement:ident| $action:expr) => {{
+        let address = $cookie.0 as usize & !1;
+        if $cookie.0 as usize & 1 == 0 {
+            let $statement = unsafe { &mut *(address as *mut Listed) };
+            $action;
+        } else {
+            let $statement = unsafe { &mut *(address as *mut Formatted) };
+            $action;
+        }
+        true
+    }};
+}
 
 #[unsafe(no_mangle)]
-pub extern "C" fn _FortranAioBeginExternalListOutput(
+pub extern "C" fn _FortranAioBeginExternalListOutput(unit: i32, _: Source, _line: i32) -> Cookie {
+    Cookie::listed(Unit::numbered(unit))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn _FortranAioBeginInternalListOutput(
+    string: *mut u8,
+    room: usize,
+    _scratch: *mut c_void,
+    _scratch_bytes: usize,
+    _: Source,
+    _line: i32,
+) -> Cookie {
+    Cookie::listed(Unit::Internal(string, room, true))
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranAioBeginExternalFormattedOutput(
+    format: *const u8,
+    length: usize,
+    in_array: Array,
     unit: i32,
     _: Source,
     _line: i32,
-) -> *mut Statement {
-    Statement::begin(unit)
+) -> Cookie {
+    unsafe { Cookie::formatted(Unit::numbered(unit), format, length, in_array) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranAioBeginInternalFormattedOutput(
+    string: *mut u8,
+    room: usize,
+    format: *const u8,
+    length: usize,
+    in_array: Array,
+    _scratch: *mut c_void,
+    _scratch_bytes: usize,
+    _: Source,
+    _line: i32,
+) -> Cookie {
+    unsafe { Cookie::formatted(Unit::Internal(string, room, true), format, length, in_array) }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn _FortranAioBeginFlush(unit: i32, _: Source, _line: i32) -> Cookie {
+    if let Unit::External(stream) = Unit::numbered(unit) {
+        console::flush(stream);
+    }
+    Cookie(core::ptr::null_mut())
+}
+
+/// Only a statement with a format can have `advance=`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn _FortranAioSetAdvance(cookie: Cookie, word: *const u8, _: usize) -> bool {
+    let statement = (cookie.0 as usize & !1) as *mut Formatted;
+    unsafe { (*statement).format.stays = (*word).eq_ignore_ascii_case(&b'n') };
+    true
 }
 
 macro_rules! values {
     ($($name:ident($($part:ident: $type:ty),*) $value:expr;)*) => {$(
         #[unsafe(no_mangle)]
-        pub extern "C" fn $name(statement: &mut Statement, $($part: $type),*) -> bool {
-            statement.value($value);
-            true
+        pub unsafe extern "C" fn $name(cookie: Cookie, $($part: $type),*) -> bool {
+            with!(cookie, |it| it.value($value, size_of::<($($type,)*)>() as u32))
         }
     )*};
 }
@@ -42,24 +135,25 @@ values! {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn _FortranAioOutputAscii(
-    statement: &mut Statement,
+    cookie: Cookie,
     text: *const u8,
     length: usize,
 ) -> bool {
-    statement.string(unsafe { slice::from_raw_parts(text, length) });
-    true
+    let text = unsafe { slice::from_raw_parts(text, length) };
+    with!(cookie, |it| it.string(text))
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn _FortranAioOutputDescriptor(statement: &mut Statement, array: Array) -> bool {
-    statement.array(array);
-    true
+pub unsafe extern "C" fn _FortranAioOutputDescriptor(cookie: Cookie, array: Array) -> bool {
+    with!(cookie, |it| it.array(array))
 }
 
 /// Returns the value for `iostat`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn _FortranAioEndIoStatement(statement: *mut Statement) -> i32 {
-    unsafe { Statement::end(statement) };
+pub unsafe extern "C" fn _FortranAioEndIoStatement(cookie: Cookie) -> i32 {
+    if !cookie.0.is_null() {
+        with!(cookie, |it| unsafe { print::end(it) });
+    }
     0
 }
 

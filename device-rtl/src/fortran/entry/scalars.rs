@@ -1,12 +1,12 @@
-//! Intrinsics of reals and of strings.
-
-use core::slice;
+//! Intrinsics of reals.
 
 use super::Source;
-use crate::abi::descriptor::{ALLOCATABLE, Header};
+use crate::abi::descriptor::code;
+use crate::arch::{atomic, global};
 use crate::fortran::array::Array;
-use crate::fortran::heap::allocate;
-use crate::fortran::real;
+use crate::fortran::number::Number;
+use crate::fortran::{model, real};
+use crate::libc::math::two_to;
 
 /// A `double` holds a `float` and the remainder of two exactly.
 macro_rules! reals {
@@ -38,39 +38,50 @@ reals! {
     f64 => _FortranAModReal8 _FortranAModuloReal8 _FortranAFPow8i _FortranAFPow8k;
 }
 
-/// The shorter string counts as filled with blanks.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn _FortranACharacterCompareScalar1(
-    left: *const u8,
-    right: *const u8,
-    left_length: usize,
-    right_length: usize,
-) -> i32 {
-    let byte = |text: *const u8, length, at| {
-        i32::from(if at < length {
-            unsafe { *text.add(at) }
-        } else {
-            b' '
-        })
+macro_rules! models {
+    ($($type:ty => $exponent:ident $long_exponent:ident $fraction:ident $spacing:ident $reciprocal:ident
+        $scale:ident $set_exponent:ident $nearest:ident $erfc_scaled:ident;)*) => {
+        entries! {$(
+            $exponent(x: $type) -> i32 { if x.is_finite() { model::exponent(x.into()) } else { i32::MAX } }
+            $long_exponent(x: $type) -> i64 { if x.is_finite() { model::exponent(x.into()).into() } else { i64::MAX } }
+            $fraction(x: $type) -> $type { model::fraction(x.into()) as $type }
+            $spacing(x: $type) -> $type {
+                model::spacing(x.into(), <$type>::MANTISSA_DIGITS, <$type>::MIN_POSITIVE.into()) as $type
+            }
+            $reciprocal(x: $type) -> $type {
+                (model::fraction(x.into()).abs() * two_to(<$type>::MANTISSA_DIGITS as i32)) as $type
+            }
+            $scale(x: $type, power: i64) -> $type { model::scale(x.into(), power) as $type }
+            $set_exponent(x: $type, power: i64) -> $type { model::scale(model::fraction(x.into()), power) as $type }
+            $nearest(x: $type, is_up: bool) -> $type { if is_up { x.next_up() } else { x.next_down() } }
+            $erfc_scaled(x: $type) -> $type { model::erfc_scaled(x.into()) as $type }
+        )*}
     };
-    (0..left_length.max(right_length))
-        .map(|at| (byte(left, left_length, at) - byte(right, right_length, at)).signum())
-        .find(|&order| order != 0)
-        .unwrap_or(0)
 }
 
-/// flang frees the result.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn _FortranATrim(result: &mut Header, string: Array, _: Source, _line: i32) {
-    let whole = string.header();
-    let text = unsafe { slice::from_raw_parts(whole.base, whole.element_bytes) };
-    let length = text.len() - text.iter().rev().take_while(|&&it| it == b' ').count();
-    *result = Header {
-        base: allocate(length),
-        element_bytes: length,
-        attribute: ALLOCATABLE,
-        extra: 0,
-        ..whole
-    };
-    unsafe { result.base.copy_from_nonoverlapping(whole.base, length) };
+models! {
+    f32 => _FortranAExponent4_4 _FortranAExponent4_8 _FortranAFraction4 _FortranASpacing4
+        _FortranARRSpacing4 _FortranAScale4 _FortranASetExponent4 _FortranANearest4 _FortranAErfcScaled4;
+    f64 => _FortranAExponent8_4 _FortranAExponent8_8 _FortranAFraction8 _FortranASpacing8
+        _FortranARRSpacing8 _FortranAScale8 _FortranASetExponent8 _FortranANearest8 _FortranAErfcScaled8;
+}
+
+global! {
+    /// How many random numbers have been drawn.
+    static DRAWN: u64;
+}
+
+entries! {
+    /// All threads draw from one sequence.
+    _FortranARandomNumber(harvest: Array, _file: Source, _line: i32) {
+        let first = atomic::device::add(DRAWN.as_ptr(), harvest.size() as u64);
+        let bits = if harvest.header().code == code::REAL_4 { 24 } else { 53 };
+        for place in 0..harvest.size() {
+            harvest.set_number(place, Number::Real(real::random(first + place as u64, bits)));
+        }
+    }
+
+    /// flang's code for `nearest` and `ieee_arithmetic` raises flags, which a GPU does not have.
+    _FortranAMapException(_flags: u32) -> u32 { 0 }
+    _FortranAferaiseexcept(_flags: u32) {}
 }

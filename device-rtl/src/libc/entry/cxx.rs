@@ -82,6 +82,10 @@ pub extern "C" fn __cxa_atexit(_function: Block, _object: Block, _library: Block
 #[unsafe(no_mangle)]
 static __dso_handle: u8 = 0;
 
+/// Tells libstdc++ that `shared_ptr` must count with atomics.
+#[unsafe(no_mangle)]
+static __libc_single_threaded: u8 = 0;
+
 /// The arguments of these are ignored, and are given so that the types match their callers'.
 macro_rules! stops {
     ($($name:ident($($parameter:ty),*) $message:literal;)*) => {$(

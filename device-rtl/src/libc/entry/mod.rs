@@ -10,6 +10,9 @@
 mod atomics;
 mod complex;
 mod cxx;
+mod format;
 mod heap;
+mod indirect;
 mod output;
 mod strings;
+mod wide;

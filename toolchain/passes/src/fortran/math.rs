@@ -15,6 +15,7 @@ const NVIDIA_ONLY: [&str; 2] = ["jn", "yn"];
 
 pub fn use_vendor_library(module: Module) {
     let is_nvidia = module.vendor() == Some(Vendor::Nvidia);
+    share_matmul(module);
     for (suffix, bits, kind) in [("", 64, 8), ("f", 32, 4)] {
         let more = NVIDIA_ONLY.iter().filter(|_| is_nvidia);
         for name in FUNCTIONS.iter().chain(more) {
@@ -38,6 +39,17 @@ pub fn use_vendor_library(module: Module) {
             if is_nvidia {
                 expand_nint(module, exponent, bits);
             }
+        }
+    }
+}
+
+/// flang has a function for each pair of types. The runtime reads them from the descriptors.
+fn share_matmul(module: Module) {
+    for name in module.functions().into_iter().map(|it| it.name()) {
+        let shared = ["_FortranAMatmulTranspose", "_FortranAMatmul"];
+        let shared = shared.into_iter().find(|it| name.starts_with(it));
+        if let Some(shared) = shared.filter(|&it| it != name && !name.contains("Direct")) {
+            replace(module, &name, shared);
         }
     }
 }

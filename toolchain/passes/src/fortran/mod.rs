@@ -1,15 +1,21 @@
 //! Mends what flang 22 emits for the device.
 
+mod array_reductions;
 mod convergence;
 mod critical;
 mod effects;
 mod generic_addresses;
+mod lines;
 mod locals;
 mod locks;
 mod math;
 mod modes;
 mod ordered;
 mod reductions;
+mod schedules;
+mod simd;
+mod threadprivate;
+mod visibility;
 mod workers;
 
 use anyhow::Result;
@@ -21,14 +27,20 @@ use crate::ir::{Function, Module};
 pub fn named(name: &str) -> Option<Pass> {
     Some(match name {
         "" => Pass::new(mend),
+        "array-reductions" => Pass::sure(array_reductions::complete),
         "convergence" => Pass::sure(convergence::mark),
         "critical" => Pass::sure(critical::take_lanes_in_turn),
+        "lines" => Pass::sure(lines::keep),
         "locals" => Pass::sure(locals::hoist),
         "locks" => Pass::sure(locks::rename),
         "math" => Pass::sure(math::use_vendor_library),
         "modes" => Pass::sure(modes::settle),
         "ordered" => Pass::new(ordered::mark_loops),
         "reductions" => Pass::sure(reductions::mark_in_regions),
+        "schedules" => Pass::new(schedules::restore),
+        "simd" => Pass::sure(simd::withdraw_promise),
+        "threadprivate" => Pass::new(threadprivate::ask_for_copies),
+        "visibility" => Pass::sure(visibility::hide),
         "workers" => Pass::sure(workers::give_regions),
         _ => return None,
     })
@@ -43,6 +55,11 @@ fn mend(module: Module) -> Result<()> {
     if !is_fortran || !module.mark(c"lanework.fortran") {
         return Ok(());
     }
+    lines::keep(module);
+    schedules::restore(module)?;
+    threadprivate::ask_for_copies(module)?;
+    simd::withdraw_promise(module);
+    array_reductions::complete(module);
     math::use_vendor_library(module);
     locals::hoist(module);
     modes::settle(module);
@@ -52,6 +69,7 @@ fn mend(module: Module) -> Result<()> {
     convergence::mark(module);
     critical::take_lanes_in_turn(module);
     locks::rename(module);
+    visibility::hide(module);
     Ok(())
 }
 
