@@ -29,6 +29,9 @@ fn print_writes_what_the_host_does_and_stop_says_why() {
                 let mut command = KIT.schedule(arch, 0);
                 let errors = expect_failure(command.arg(built.path()).args(arguments)).unwrap();
                 assert!(errors.contains(message), "{arch} {flags:?}: {errors}");
+                // NVIDIA's driver has only the standard output.
+                let has_error_unit = arguments.len() == 2 && arch != Arch::SM_90;
+                assert_eq!(errors.contains("last words"), has_error_unit, "{errors}");
             }
         }
     }
@@ -76,7 +79,7 @@ fn a_critical_construct_excludes_its_namesakes_in_c() {
     }
 }
 
-/// Keeps the list in `docs/support.md` true.
+/// Keeps the list in `docs/library.md` true.
 #[test]
 #[ignore = "slow: `--full` runs it"]
 fn each_fault_of_flang_is_real_and_has_a_way_round() {
@@ -88,5 +91,45 @@ fn tasks_run_where_flang_compiles_them() {
     for (seed, flags) in (0..).zip([Build::DEBUG.flags, Build::O2.flags]) {
         let built = build("programs/output/tasks.F90", Arch::SM_90, flags).unwrap();
         expect_ok(KIT.schedule(Arch::SM_90, seed).arg(built.path())).unwrap();
+    }
+}
+
+#[test]
+fn do_concurrent_runs_on_the_device() {
+    let levels: [&[&str]; _] = [&["-O2", "-g"], Build::DEBUG.flags, Build::O3.flags];
+    for (arch, level) in Arch::SIMULATED.into_iter().zip(levels) {
+        let flags = [level, &["-fdo-concurrent-to-openmp=device"]].concat();
+        let built = build("programs/output/concurrent.F90", arch, &flags).unwrap();
+        expect_ok(&mut built.simulate(&[])).unwrap();
+    }
+}
+
+#[test]
+fn optimized_code_for_nvidia_keeps_its_lines() {
+    let flags = ["-O2", "-g", "-Wl,--save-temps"];
+    let built = Built::named("fortran_critical", Arch::SM_90, &flags).unwrap();
+    expect_ok(&mut built.simulate(&[])).unwrap();
+    let ptx = std::fs::read_to_string(built.temporary(".s").unwrap()).unwrap();
+    assert!(ptx.contains("fortran_critical.F90\"") && ptx.contains(".loc"));
+}
+
+#[test]
+fn what_a_kernel_cannot_do_stops_the_build() {
+    for (case, message) in [
+        ("STRIDE", "refused.F90:9: flang drops the stride"),
+        ("EMPTY", "refused.F90:11: flang maps other elements"),
+        ("COPY", "refused.F90:14: flang drops a `single` construct"),
+        (
+            "CLOCK",
+            "refused.F90:20: a kernel cannot run this statement",
+        ),
+    ] {
+        let flags = ["-g", &format!("-D{case}")];
+        let built = build("programs/output/refused.F90", Arch::GFX90A, &flags);
+        let error = format!("{:#}", built.err().expect(case));
+        assert!(
+            error.contains("lanework:") && error.contains(message),
+            "{error}"
+        );
     }
 }
