@@ -91,6 +91,19 @@ subroutine reductions(n)
   CHECK(all(sums == n))
 end subroutine
 
+subroutine private_arrays(n)
+  implicit none
+  integer :: n, i, k, work(n), got(70)
+  !$omp target teams distribute parallel do private(work) map(from: got)
+  do i = 1, 70
+    do k = 1, n
+      work(k) = i + k
+    end do
+    got(i) = work(mod(i, n) + 1)
+  end do
+  CHECK(all(got == [(i + mod(i, n) + 1, i = 1, 70)]))
+end subroutine
+
 subroutine sections(u, n)
   implicit none
   integer :: n, u(0:n, n, n), i
@@ -143,6 +156,7 @@ program fortran_clauses
   integer :: got(4), u(0:4, 4, 4)
   call schedules(2)
   call reductions(32 + command_argument_count())
+  call private_arrays(12 + command_argument_count())
   call sections(u, 4)
   call directions('literal')
   !$omp target parallel num_threads(4) map(from: got)

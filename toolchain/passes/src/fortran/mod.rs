@@ -30,7 +30,7 @@ pub fn named(name: &str) -> Option<Pass> {
         "array-reductions" => Pass::sure(array_reductions::complete),
         "convergence" => Pass::sure(convergence::mark),
         "critical" => Pass::sure(critical::take_lanes_in_turn),
-        "lines" => Pass::sure(lines::keep),
+        "lines" => Pass::sure(lines::mend),
         "locals" => Pass::sure(locals::hoist),
         "locks" => Pass::sure(locks::rename),
         "math" => Pass::sure(math::use_vendor_library),
@@ -55,7 +55,7 @@ fn mend(module: Module) -> Result<()> {
     if !is_fortran || !module.mark(c"lanework.fortran") {
         return Ok(());
     }
-    lines::keep(module);
+    lines::mend(module);
     schedules::restore(module)?;
     threadprivate::ask_for_copies(module)?;
     simd::withdraw_promise(module);

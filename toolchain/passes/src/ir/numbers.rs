@@ -72,6 +72,21 @@ impl Instruction {
             .then(|| Type(llvm!(LLVMGetGEPSourceElementType(self.raw()))))
     }
 
+    /// In a function without debug information, drops the line. In one with it, gives a call that has
+    /// none the line 0.
+    pub fn fit_line_to_function(self) {
+        let (function, none) = (self.function(), null_mut());
+        let scope = llvm!(LLVMGetSubprogram(function.raw()));
+        let has_line = !llvm!(LLVMInstructionGetDebugLoc(self.raw())).is_null();
+        if scope.is_null() {
+            llvm!(LLVMInstructionSetDebugLoc(self.raw(), none));
+        } else if !has_line && self.as_call().is_some() {
+            let context = function.module().context();
+            let line = llvm!(LLVMDIBuilderCreateDebugLocation(context, 0, 0, scope, none));
+            llvm!(LLVMInstructionSetDebugLoc(self.raw(), line));
+        }
+    }
+
     /// Empties each property of the loop that this branch closes whose name starts with `start`.
     pub fn drop_loop_properties(self, start: &str) {
         let context = llvm!(LLVMGetValueContext(self.raw()));

@@ -5,6 +5,7 @@ mod constructors;
 mod long_double;
 mod math;
 mod missing;
+mod pairs;
 mod recursive_types;
 mod simd;
 mod wide_integers;
@@ -58,6 +59,7 @@ pub fn named(name: &str) -> Option<Pass> {
         "long-double" => Pass::new(long_double::fold_or_refuse),
         "math" => Pass::new(math::use_vendor_library),
         "missing" => Pass::new(missing::refuse),
+        "pairs" => Pass::new(pairs::refuse_mismatch),
         "recursive-types" => Pass::sure(recursive_types::open_cycles),
         "simd" => Pass::sure(simd::drop_demands),
         "wide-integers" => Pass::sure(wide_integers::convert_in_runtime),
@@ -73,6 +75,7 @@ fn at_compile(module: Module) {
 }
 
 fn at_link(module: Module) -> Result<()> {
+    pairs::refuse_mismatch(module)?;
     constructors::run_once(module);
     recursive_types::open_cycles(module);
     long_double::fold(module);

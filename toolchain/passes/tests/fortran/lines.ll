@@ -1,10 +1,18 @@
 ; PASSES: lanework-fortran<lines>
 target triple = "nvptx64-nvidia-cuda"
 
+; CHECK: call void @callback(), !dbg
+; CHECK-LABEL: define void @callback(
+; CHECK-NEXT: ret void{{$}}
 ; CHECK: ![[UNIT:[0-9]+]] = distinct !DICompileUnit({{.*}}DebugDirectivesOnly
 ; CHECK: !DISubprogram(name: "work"{{.*}} unit: ![[UNIT]]
 define void @work() !dbg !2 {
+  call void @callback()
   ret void
+}
+
+define void @callback() {
+  ret void, !dbg !DILocation(line: 3, scope: !2)
 }
 
 !llvm.dbg.cu = !{!0}
