@@ -28,6 +28,20 @@ pub fn program(name: &str, packages: &[&str]) -> Result<PathBuf> {
     })
 }
 
+/// Returns NVIDIA's disassembler, which only the benchmark uses.
+pub fn nvdisasm() -> Result<PathBuf> {
+    let (_lock, folder) = (crate::kit::lock()?, home("nvdisasm"));
+    let own = folder.join("bin/nvdisasm");
+    which::which("nvdisasm").or_else(|_| {
+        if !own.exists() {
+            let conda =
+                conda::Conda::find().context("nvdisasm is missing: install it, or micromamba")?;
+            conda.install(&folder, &["cuda-nvdisasm=13.0"])?;
+        }
+        Ok(own)
+    })
+}
+
 /// Returns the folder in which the tool `name` is kept if we install it.
 fn home(name: &str) -> PathBuf {
     crate::target_dir().join("tools").join(name)
