@@ -64,7 +64,7 @@ impl Entry {
                 (end + SHARED_GAP).next_multiple_of(2 * variable.align) + variable.align;
             end = offsets[index] + size;
             static_shared.push(Variable {
-                name: variable.name.clone(),
+                name: source_name(&variable.name).into(),
                 offset: offsets[index],
                 size,
             });
@@ -249,6 +249,11 @@ impl Entry {
 
     /// The most stack that CUDA gives a thread.
     pub const MAX_STACK_BYTES: u32 = 512 << 10;
+}
+
+/// PTX has `_$_` for the dot after which LLVM tells namesakes apart.
+fn source_name(symbol: &str) -> &str {
+    symbol.split("_$_").next().unwrap_or(symbol)
 }
 
 fn reachable(program: &Program, kernel: usize) -> BTreeSet<usize> {

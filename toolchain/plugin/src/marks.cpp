@@ -1,10 +1,13 @@
-// Records in an AMD image what its machine code no longer shows, for the simulator's race check:
-// which loads and stores are atomic, and where the lanes of a warp meet. No instruction changes.
+// Records in an AMD image what its machine code no longer shows, for the simulator's checks:
+// which loads and stores are atomic, where the lanes of a warp meet, and where a kernel's shared
+// variables are. No instruction changes.
 //
-// Only the back end's last form of the code knows both, and LLVM has no C API for that form.
+// Only the back end's last form of the code knows these, and LLVM has no C API for that form.
 //
-// Each entry of the section has 6 bytes: the distance from the entry to an instruction (4), how
-// many instructions later the marked one comes (1), and its `Mark` (1).
+// Each entry starts with the distance from it to an instruction, in 4 bytes. In `SECTION` there
+// follow how many instructions later the marked one comes (1 byte), and its `Mark` (1). In
+// `VARIABLES` the instruction is a kernel's first, and there follow a variable's offset (4), its
+// size (4), and its name with a final zero.
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/CodeGen/MachineFunctionPass.h"
@@ -13,6 +16,7 @@
 #include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/AMDGPUAddrSpace.h"
 #include "llvm/Target/RegisterTargetPassConfigCallback.h"
 #include "llvm/Target/TargetMachine.h"
@@ -22,6 +26,7 @@ using namespace llvm;
 namespace {
 
 constexpr char SECTION[] = ".lanework.marks";
+constexpr char VARIABLES[] = ".lanework.shared";
 
 // simulator/amdgcn/src/ordering/marks.rs reads these.
 enum class Mark : uint8_t { Meeting, TeamAtomic, DeviceAtomic, Guess };
@@ -75,6 +80,39 @@ std::optional<Mark> mark_of(const MachineInstr &instruction, const Values &guess
   return std::nullopt;
 }
 
+// The back end has made the shared variables fields of two structures: one for the functions of
+// all kernels, and then the kernel's own. A field that is to be named has a type of that name.
+void add_variables(const Function &kernel, SmallVectorImpl<Metadata *> &entries) {
+  const Module &module = *kernel.getParent();
+  LLVMContext &context = module.getContext();
+  auto word = [&](uint64_t value) {
+    return ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), value));
+  };
+  for (const std::string &name : {"llvm.amdgcn.kernel." + kernel.getName().str() + ".lds",
+                            std::string("llvm.amdgcn.module.lds")}) {
+    const GlobalVariable *whole = module.getNamedGlobal(name);
+    if (!whole || !whole->isAbsoluteSymbolRef())
+      continue;
+    uint64_t start = whole->getAbsoluteSymbolRange()->getLower().getZExtValue();
+    auto *fields = cast<StructType>(whole->getValueType());
+    const DataLayout &layout = module.getDataLayout();
+    for (auto [index, field] : enumerate(fields->elements())) {
+      auto *named = dyn_cast<StructType>(field);
+      StringRef variable = named && named->hasName() ? named->getName() : "";
+      if (!variable.consume_front("lanework.shared."))
+        continue;
+      // LLVM numbers the types that would have one name.
+      Constant *text = ConstantDataArray::getString(context, variable.split('.').first);
+      entries.push_back(MDString::get(context, VARIABLES));
+      entries.push_back(MDNode::get(
+          context, {word(start + layout.getStructLayout(fields)->getElementOffset(index)),
+                    word(layout.getTypeAllocSize(field)), ConstantAsMetadata::get(text)}));
+    }
+    if (start == 0)
+      break;
+  }
+}
+
 struct MarkAccesses final : MachineFunctionPass {
   static inline char ID;
 
@@ -102,8 +140,10 @@ struct MarkAccesses final : MachineFunctionPass {
           entries.push_back(MDString::get(context, SECTION));
           entries.push_back(MDNode::get(context, {byte(later), byte(uint8_t(mark))}));
         };
-        if (std::exchange(is_start, false))
+        if (std::exchange(is_start, false)) {
           add(Mark::Meeting);
+          add_variables(function.getFunction(), entries);
+        }
         // Only a whole bundle can have a label.
         for (MachineInstr &part : make_range(bundle.getIterator(), getBundleEnd(bundle.getIterator()))) {
           if (part.isBundle())

@@ -243,6 +243,12 @@ impl Request<'_> {
                 return Ok(());
             }
         }
+        if self.on_stack.is_empty()
+            && let Some(run) = Run::find_overlapping(self.access, self.elsewhere, self.addresses)
+            && run::load_overlapping(run, span, self.window, registers, cx)?
+        {
+            return Ok(());
+        }
         if self.access.size == 8 {
             return self.load_words::<2>(registers.rows_mut(span.first), stack, cx);
         }

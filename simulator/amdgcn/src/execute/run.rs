@@ -62,6 +62,38 @@ fn deliver<const N: usize>(
     }
 }
 
+/// Fills `span` from a run whose lanes overlap, and start `step` bytes apart.
+/// Returns false if it declines.
+#[inline]
+pub fn load_overlapping(
+    (run, step): (Run, usize),
+    span: Span,
+    window: u64,
+    registers: &mut Registers,
+    cx: &mut Context,
+) -> Result<bool, Fault> {
+    let Some(data) = cx.load_run(run)? else {
+        return Ok(false);
+    };
+    let (words, exec) = (data.as_chunks().0, registers.exec());
+    for index in 0..span.count {
+        let row = registers.row_mut(span.first + index);
+        let words = words[index.into()..].iter().step_by(step / 4);
+        let pairs = row.bits[run.lanes()].iter_mut().zip(words);
+        pairs.for_each(|(bits, word)| *bits = u32::from_le_bytes(*word));
+        row.doubtful &= !exec;
+    }
+    if may_point_to_stack(span, &run, window, registers) {
+        reclaim(
+            span.first..span.first + span.count / 2 * 2,
+            &run,
+            window,
+            registers,
+        );
+    }
+    Ok(true)
+}
+
 #[cold]
 fn reclaim(all: std::ops::Range<u16>, run: &Run, window: u64, registers: &mut Registers) {
     for first in all.step_by(2) {

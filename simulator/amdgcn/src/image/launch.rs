@@ -104,11 +104,15 @@ impl Image {
             entry,
             dispatch,
         });
+        let variables = self.shared.iter().filter(|(kernel, _)| *kernel == start);
         Ok(Launch {
             kernel,
             grid,
             team_shape,
-            shared: Layout::of_size(shared_bytes.into()),
+            shared: Layout {
+                variables: variables.map(|(_, variable)| variable.clone()).collect(),
+                ..Layout::of_size(shared_bytes.into())
+            },
             stack_bytes,
         })
     }

@@ -6,12 +6,13 @@ mod distinct;
 mod launch;
 mod length;
 mod metadata;
+mod shared;
 
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use lanework_machine::elf::{self, Relocation};
-use lanework_machine::{Frame, Memory, dwarf};
+use lanework_machine::{Frame, Memory, Variable, dwarf};
 use object::elf::EM_AMDGPU;
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol, RelocationFlags, SymbolKind};
@@ -39,6 +40,7 @@ pub struct Image {
     /// For each instruction.
     pub(crate) clues: Vec<Clues>,
     metadata: Vec<Metadata>,
+    shared: Vec<(u64, Variable)>,
     symbols: Vec<Symbol>,
     /// Only a debugger needs these.
     functions: OnceLock<Vec<(String, u32)>>,
@@ -72,7 +74,7 @@ impl Image {
     ) -> Result<Arc<Self>> {
         let file = parse(elf, gpu)?;
         let (mut symbols, metadata) = (symbols(&file, gpu)?, metadata::read(&file)?);
-        let code = Code::parse(listing, gpu)?;
+        let (code, shared) = (Code::parse(listing, gpu)?, shared::variables(&file)?);
         let clues = match file.section_by_name(marks::SECTION) {
             Some(section) => marks::read(section.data()?, section.address(), &code)
                 .with_context(|| format!("the section {} is damaged", marks::SECTION))?,
@@ -96,6 +98,7 @@ impl Image {
             code,
             clues,
             metadata,
+            shared,
             symbols,
             functions: OnceLock::new(),
             elf: elf.to_vec(),

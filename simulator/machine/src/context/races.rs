@@ -63,21 +63,24 @@ impl Context<'_> {
         let offset = |lane: usize| (address(lane) - span.base) as usize;
         let mut record = Record::new(actor, self.warp.pc, writes, atomicity);
 
-        // The first lane of each block that is filled, and the lanes that are in no such block.
+        // The first lane of each block that is recorded as one, and the lanes that are in none.
         let (mut blocks, mut singles) = (Lanes::NONE, lanes);
-        if consecutive && let Some(first) = lanes.first() {
-            let (per_block, end) = (BLOCK >> size.ilog2(), first + lanes.len());
-            let mut lane = first + ((offset(first).wrapping_neg() % BLOCK) >> size.ilog2());
-            while lane + per_block <= end {
-                let whole = record.of_block(lane, size);
-                if region
-                    .shadow
-                    .record_block(offset(lane), whole, actor, overlap)
+        // Shorter runs could be so many in a block that it would forget them.
+        if consecutive && let Some(mut lane) = lanes.first().filter(|_| lanes.len() * size >= BLOCK)
+        {
+            let end = lane + lanes.len();
+            while lane < end {
+                let start = offset(lane) % BLOCK;
+                let count = (end - lane).min((BLOCK - start) >> size.ilog2());
+                let whole = record.of_block(lane, size, start..start + count * size);
+                // A mailbox has a message for all of its block, or for single words.
+                if (count * size == BLOCK || atomicity == Atomicity::Plain)
+                    && (region.shadow).record_block(offset(lane), whole, actor, overlap)
                 {
                     blocks |= Lanes::only(lane);
-                    singles.0 &= !(Lanes::below(per_block).0 << lane);
+                    singles.0 &= !(Lanes::below(count).0 << lane);
                 }
-                lane += per_block;
+                lane += count;
             }
         }
 

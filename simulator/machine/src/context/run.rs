@@ -20,6 +20,8 @@ pub struct Run {
     first: usize,
     /// The elements accessed: one for each lane, or one for all.
     elements: usize,
+    /// The elements that each lane accesses from its own on.
+    reach: usize,
     start: u64,
 }
 
@@ -52,8 +54,25 @@ impl Run {
             lanes,
             first: range.start,
             elements: if step == 0 { 1 } else { bases.len() },
+            reach: 1,
             start: first.wrapping_add(offset),
         })
+    }
+
+    /// Recognises a load of several elements in each lane, each lane's one further on. A compiler
+    /// makes it of a stencil's neighbouring loads. Also returns the size of an element.
+    #[inline]
+    pub fn find_overlapping(access: Access, lanes: Lanes, bases: &[u64]) -> Option<(Self, usize)> {
+        let [first, second, ..] = bases[lanes.range()?] else {
+            return None;
+        };
+        let size = second.wrapping_sub(first) as usize;
+        if !matches!(size, 4 | 8) || size >= access.size || !access.size.is_multiple_of(size) {
+            return None;
+        }
+        let run = Self::find(Access { size, ..access }, lanes, bases, 0)?;
+        let reach = access.size / size;
+        Some((Self { reach, ..run }, size))
     }
 
     #[inline]
@@ -69,7 +88,7 @@ impl Run {
 
     #[inline]
     fn bytes(&self) -> usize {
-        self.elements * self.access.size
+        (self.elements + self.reach - 1) * self.access.size
     }
 }
 
@@ -167,6 +186,11 @@ impl Context<'_> {
         let keeps = |lane, old: Value| {
             written.is_none_or(|data| data[place(lane)..][..size] == old.bits.to_le_bytes()[..size])
         };
-        self.order(visit, lanes, |lane| start + place(lane) as u64, &keeps)
+        (start..)
+            .step_by(size)
+            .take(run.reach)
+            .try_for_each(|start| {
+                self.order(visit, lanes, |lane| start + place(lane) as u64, &keeps)
+            })
     }
 }

@@ -69,8 +69,10 @@ impl Layout {
                 .max(offset.saturating_sub(end - 1))
                 .max(0)
         };
+        // A mapped variable may have a little padding in front.
+        let fills = |v: &Variable| v.offset < 16 && v.offset + v.size == self.size;
         match self.variables.iter().min_by_key(distance) {
-            Some(v) if self.complete || self.variables.len() == 1 || distance(&v) == 0 => {
+            Some(v) if self.complete || fills(v) || distance(&v) == 0 => {
                 format!("{} in {label}", v.describe(offset))
             }
             _ => format!(

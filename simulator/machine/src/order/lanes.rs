@@ -43,9 +43,13 @@ impl Accessor {
         (self != Self::UNKNOWN).then_some((self.0 & FIRST).into())
     }
 
+    /// This goes round from the last lane to the first.
     #[inline]
     pub(super) fn later_by(self, lanes: usize) -> Self {
-        Self(self.0 + lanes as u8)
+        match self {
+            Self::UNKNOWN => self,
+            _ => Self(self.0 & !FIRST | self.0.wrapping_add(lanes as u8) & FIRST),
+        }
     }
 
     #[inline]

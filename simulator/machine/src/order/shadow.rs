@@ -1,22 +1,20 @@
 //! The recent accesses to each piece of memory.
 //!
 //! Every 8 bytes have a [`History`]. A warp usually reads or writes consecutive elements, so every
-//! [`BLOCK`] has another for the accesses that fill it. Each access is checked against both kinds.
+//! [`BLOCK`] has another for those accesses. Each access is checked against both kinds.
 
 use std::ops::Range;
 
 use super::mail::Mailbox;
-use super::record::{self, History};
-use super::{Actor, Overlap, Record, Sweep};
+use super::record::{self, History, Parts};
+use super::{Accessor, Actor, Overlap, Record, Sweep};
 use crate::simd;
 
-const GRANULE: usize = 8;
+pub(super) const GRANULE: usize = 8;
 /// What the narrowest warp covers with a word for each lane.
 pub(crate) const BLOCK: usize = 128;
 /// Shadow is made in pieces for this many bytes, when a kernel first touches them.
 const PAGE: usize = 2048;
-
-const EMPTY: History = [Record::FREE; _];
 
 /// The highest serial numbers of the teams that have accessed, and written, a place.
 #[derive(Default)]
@@ -27,7 +25,7 @@ struct Newest {
 
 impl Newest {
     #[inline]
-    fn note(&mut self, new: Record) {
+    fn note(&mut self, new: Record<impl Parts>) {
         self.any = self.any.max(new.team);
         if new.writes() {
             self.writer = self.writer.max(new.team);
@@ -35,13 +33,13 @@ impl Newest {
     }
 
     #[inline]
-    fn may_race(&self, new: Record, overlap: &Overlap) -> bool {
+    fn may_race(&self, new: Record<impl Parts>, overlap: &Overlap) -> bool {
         (if new.writes() { self.any } else { self.writer }) >= overlap.horizon
     }
 }
 
 struct Block {
-    whole: History,
+    whole: History<u32>,
     newest_whole: Newest,
     granules: Option<Box<[History; BLOCK / GRANULE]>>,
     newest_granule: Newest,
@@ -62,7 +60,7 @@ impl Shadow {
         #[cold]
         fn empty() -> Box<Page> {
             Box::new(std::array::from_fn(|_| Block {
-                whole: EMPTY,
+                whole: [Record::FREE; _],
                 newest_whole: Newest::default(),
                 granules: None,
                 newest_granule: Newest::default(),
@@ -100,7 +98,7 @@ impl Shadow {
             .mailbox
             .read(offset, size, overlap, |_| is_released = true);
         if let Some(granules) = block.granules.as_mut().filter(|_| is_released) {
-            read.bytes = (((1u32 << size.min(GRANULE)) - 1) << (offset % GRANULE)) as u8;
+            read.parts = (((1u32 << size.min(GRANULE)) - 1) << (offset % GRANULE)) as u8;
             record::observe(&mut granules[offset % BLOCK / GRANULE], read);
         }
     }
@@ -117,26 +115,27 @@ impl Shadow {
     ) -> Result<(), Record> {
         #[cold]
         fn empty() -> Box<[History; BLOCK / GRANULE]> {
-            Box::new([EMPTY; _])
+            Box::new([[Record::FREE; _]; _])
         }
         let end = offset + size;
         while offset < end {
             let count = (end - offset).min(GRANULE - offset % GRANULE);
-            new.bytes = (((1u32 << count) - 1) << (offset % GRANULE)) as u8;
+            new.parts = (((1u32 << count) - 1) << (offset % GRANULE)) as u8;
             let (block, at) = (self.block(offset), offset % BLOCK);
             block.newest_granule.note(new);
             let history = &mut block.granules.get_or_insert_with(empty)[at / GRANULE];
-            let is_beside = |old: &&Record| old.is_beside(&new, actor);
-            let beside = block.whole.iter().filter(is_beside).map(|old| old.at(at));
-            let beside = beside.chain(history.iter().filter(is_beside).copied());
-            let new = record::check_lanes(beside, new)?;
-            let whole = || record::races(&block.whole, new, actor, overlap);
-            if block.newest_whole.may_race(new, overlap) && whole().next().is_some()
-                || record::insert(history, new, actor, overlap).is_err()
-            {
+            let whole = block.newest_whole.may_race(new, overlap);
+            let whole = whole.then(|| block.whole.map(|old| old.at(at, new.parts)));
+            let earlier = whole.iter().flatten().chain(&*history).copied();
+            let new = record::check_lanes(earlier.filter(|old| old.is_beside(&new, actor)), new)?;
+            let races = || {
+                whole
+                    .iter()
+                    .flat_map(|whole| record::races(whole, new, actor, overlap))
+            };
+            if races().next().is_some() || record::insert(history, new, actor, overlap).is_err() {
                 // An unmarked write may yet be excused, and must not hide another access.
-                let all = record::races(history, new, actor, overlap)
-                    .chain(whole().map(|old| old.at(at)));
+                let all = record::races(history, new, actor, overlap).chain(races());
                 return Err(all
                     .min_by_key(Record::is_unmarked_write)
                     .expect("one was found"));
@@ -146,36 +145,41 @@ impl Shadow {
         Ok(())
     }
 
-    /// Remembers an access to the whole block at `offset`, unless some part of it races, or has
-    /// just been accessed by another lane. [`Self::record`] then tells which.
+    /// Remembers an access to the block that holds `offset`, unless some part of it may race.
+    /// [`Self::record`] then tells which.
     #[inline]
     pub fn record_block(
         &mut self,
         offset: usize,
-        new: Record,
+        new: Record<u32>,
         actor: &Actor,
         overlap: &Overlap,
     ) -> bool {
-        let block = self.block(offset);
-        let is_shifted = |old: &Record| old.is_beside(&new, actor) && !old.has_lanes_of(&new);
-        if block.whole.iter().any(is_shifted) {
-            return false;
+        let (block, mut read_by_others) = (self.block(offset), 0);
+        for old in &block.whole {
+            if old.is_beside(&new, actor) && !old.has_lanes_of(&new) {
+                if old.writes() || new.writes() || old.lane == Accessor::UNKNOWN {
+                    return false;
+                }
+                read_by_others |= old.parts & new.parts;
+            }
         }
         if block.newest_granule.may_race(new, overlap)
             && let Some(granules) = &mut block.granules
         {
             let mut left = Newest::default();
             for (history, at) in granules.iter_mut().zip((0..).step_by(GRANULE)) {
+                let part = new.at(at, u8::MAX);
                 let is_by_another = |old: &Record| {
-                    let first = || at + old.bytes.trailing_zeros() as usize;
-                    old.is_beside(&new, actor) && old.lane.is_apart_from(new.at(first()).lane)
+                    old.is_beside(&part, actor)
+                        && old.lane.is_apart_from(new.at(at, old.parts).lane)
                 };
                 if history.iter().any(is_by_another)
-                    || record::supersede(history, new, actor, overlap).is_err()
+                    || record::supersede(history, part, actor, overlap).is_err()
                 {
                     return false;
                 }
-                let kept = history.iter().filter(|old| old.bytes != 0);
+                let kept = history.iter().filter(|old| old.parts != 0);
                 kept.for_each(|&old| left.note(old));
             }
             if left.any == 0 {
@@ -184,7 +188,12 @@ impl Shadow {
             block.newest_granule = left;
         }
         block.newest_whole.note(new);
-        record::insert(&mut block.whole, new, actor, overlap).is_ok()
+        let mut shared = new.with_parts(read_by_others);
+        shared.lane = shared.lane.with_others();
+        let mut insert = |new: Record<u32>| {
+            new.parts == 0 || record::insert(&mut block.whole, new, actor, overlap).is_ok()
+        };
+        insert(shared) && insert(new.with_parts(new.parts & !read_by_others))
     }
 
     fn blocks(&mut self) -> impl Iterator<Item = &mut Block> {
@@ -195,12 +204,12 @@ impl Shadow {
     pub fn mark(&mut self, sweep: &mut Sweep) {
         sweep.work += self.pages.len();
         for block in self.blocks() {
-            let granules = block.granules.iter().flat_map(|all| &**all);
-            for history in granules.chain([&block.whole]) {
-                sweep.work += 1;
-                let kept = history.iter().filter(|old| old.bytes != 0);
-                kept.for_each(|old| sweep.keep(old.team));
-            }
+            let granules = block.granules.as_deref().map_or(&[][..], |all| all);
+            sweep.work += granules.len() + 1;
+            let narrow = granules.iter().flatten().filter(|old| old.parts != 0);
+            narrow.for_each(|old| sweep.keep(old.team));
+            let wide = block.whole.iter().filter(|old| old.parts != 0);
+            wide.for_each(|old| sweep.keep(old.team));
         }
     }
 
@@ -215,7 +224,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
-    use crate::order::{Accessor, View};
+    use crate::order::View;
     use crate::{Atomicity, Scope};
 
     #[test]
@@ -228,7 +237,7 @@ mod tests {
         let write = |actor| Record::new(actor, 0, true, Atomicity::Unmarked(Scope::Device));
         let read = Record::new(&first, 0, false, Atomicity::Plain);
         let mut shadow = Shadow::default();
-        assert!(shadow.record_block(0, write(&first).of_block(0, 4), &first, &overlap));
+        assert!(shadow.record_block(0, write(&first).of_block(0, 4, 0..BLOCK), &first, &overlap));
         assert!(shadow.record(8, 4, read, &first, &overlap).is_ok());
         let old = shadow.record(8, 4, write(&second), &second, &overlap);
         assert_eq!(old.unwrap_err().verb(), "read");
@@ -260,7 +269,7 @@ mod tests {
                     other != warp && (writes || wrote) && meets
                 });
                 let races = if whole {
-                    !shadow.record_block(start, new.of_block(0, 4), actor, &overlap)
+                    !shadow.record_block(start, new.of_block(0, 4, 0..BLOCK), actor, &overlap)
                 } else {
                     new.lane = Accessor::new(lane, false);
                     let old = shadow.record(start + 4 * lane, 4, new, actor, &overlap).err();
@@ -275,21 +284,25 @@ mod tests {
             }
         }
 
-        /// Each access is of one word, or of all words by lanes that start at 0 or 1.
+        /// Each access is of one word, or of the words from that on by consecutive lanes. No more than
+        /// three are between two meetings, so none is forgotten.
         #[test]
         fn lanes_race_unless_they_have_met(
             steps in prop::collection::vec((any::<[bool; 2]>(), 0..6u8, 0..2usize, 0..3usize), 1..=8),
         ) {
             let overlap = Overlap { launches: Vec::new(), horizon: 1 };
             let (mut actor, mut shadow) = (Actor::new(1, 0), Shadow::default());
+            let mut count = 0;
             let mut since_meeting: Vec<(bool, usize, usize)> = Vec::new();
             for ([writes, whole], chance, word, lane) in steps {
-                if chance == 0 {
+                count += 1;
+                if chance == 0 || count > 3 {
+                    count = 1;
                     actor.meet();
                     since_meeting.clear();
                 }
                 let accesses: Vec<_> = match whole {
-                    true => (0..BLOCK / 4).map(|word| (writes, word, word + lane % 2)).collect(),
+                    true => (word..BLOCK / 4).map(|at| (writes, at, at - word + lane)).collect(),
                     false => vec![(writes, word, lane)],
                 };
                 let expected = accesses.iter().any(|new| {
@@ -297,7 +310,7 @@ mod tests {
                     since_meeting.iter().any(clashes)
                 });
                 let mut new = Record::new(&actor, 0, writes, Atomicity::Plain);
-                let is_done = whole && shadow.record_block(0, new.of_block(lane % 2, 4), &actor, &overlap);
+                let is_done = whole && shadow.record_block(0, new.of_block(lane, 4, 4 * word..BLOCK), &actor, &overlap);
                 let races = !is_done && accesses.iter().any(|&(_, word, lane)| {
                     new.lane = Accessor::new(lane, false);
                     shadow.record(4 * word, 4, new, &actor, &overlap).is_err()

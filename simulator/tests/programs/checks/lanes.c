@@ -91,3 +91,16 @@ CASE(sections) {
   }
   return ran[0] == 1 && ran[1] == 1 && ran[2] == 2;
 }
+
+// On AMD each lane makes one wide load, which overlaps its neighbours'.
+CASE(stencil_in_place) {
+  int cells[2][LANES + 2];
+  for (int i = 0; i < LANES + 2; i++)
+    cells[0][i] = cells[1][i] = i * i;
+#pragma omp target parallel num_threads(LANES) map(cells)
+  {
+    int id = omp_get_thread_num(), *near = &cells[0][id];
+    cells[!bug][id + 1] = near[0] + 2 * near[1] + 4 * near[2]; // BUG stencil_in_place: data race
+  }
+  return cells[1][1] == 18 && cells[1][LANES] == 961 + 2 * 1024 + 4 * 1089;
+}
