@@ -4,20 +4,24 @@
 //! copy of it.
 
 use std::fs::{self, File};
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
+use lanework_cli::Installation;
 
 use crate::bitcode::Variant;
 use crate::process::{Run, cargo};
 use crate::tools::cuda::Cuda;
 use crate::tools::{Llvm, rocm};
-use crate::{Target, bitcode, files, root, say, target_dir};
+use crate::{Arch, Target, bitcode, files, root, say, target_dir};
 
-/// Each package of the simulator and the debugger's side, the file that cargo makes of it, and that
+/// Each package of the commands, the simulator and the debugger's side, the file that cargo makes of it, and that
 /// file's place here.
 const SIMULATOR: &[(&str, &str, &str)] = &[
-    ("lanework-sim", "lanework-sim", "bin/lanework-sim"),
+    ("lanework-cli", "lanework", COMMAND),
+    ("lanework-sim", "lanework-sim", Installation::SIMULATOR),
     ("lanework-cuda", "libcuda.so", "lib/sim/cuda/libcuda.so"),
     (
         "lanework-hsa",
@@ -34,6 +38,15 @@ const SIMULATOR: &[(&str, &str, &str)] = &[
         "liblanework_gdb.so",
         "lib/liblanework_gdb.so",
     ),
+];
+
+const COMMAND: &str = "bin/lanework";
+
+/// Each shell, and where it looks under a prefix for a command's completions.
+const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "share/bash-completion/completions/lanework"),
+    ("fish", "share/fish/vendor_completions.d/lanework.fish"),
+    ("zsh", "share/zsh/site-functions/_lanework"),
 ];
 
 /// The kit's files that are the same on every machine, besides flang's flags.
@@ -74,6 +87,7 @@ const TEXTS: &[(&str, &str)] = &[
         "share/lanework/lanework-gdb.py",
         include_str!("../../ompd/gdb/lanework-gdb.py"),
     ),
+    (Installation::EXAMPLE, include_str!("../../examples/dot.c")),
     ("LICENSE", include_str!("../../LICENSE")),
     (
         "lib/cmake/Lanework/LaneworkConfig.cmake",
@@ -86,10 +100,31 @@ const NEWEST_KNOWN_CUDA: u32 = 12090;
 
 #[derive(Clone)]
 pub struct Kit {
-    pub dir: PathBuf,
+    installation: Installation,
     pub llvm: Llvm,
     /// The runtime that programs are built with.
     pub variant: Variant,
+}
+
+impl Deref for Kit {
+    type Target = Installation;
+
+    fn deref(&self) -> &Installation {
+        &self.installation
+    }
+}
+
+impl From<Installation> for Kit {
+    fn from(installation: Installation) -> Self {
+        Self {
+            llvm: Llvm(installation.llvm.clone()),
+            variant: match installation.is_checked {
+                true => Variant::Checked,
+                false => Variant::Normal,
+            },
+            installation,
+        }
+    }
 }
 
 impl Kit {
@@ -102,11 +137,11 @@ impl Kit {
     pub fn prepare(targets: &[Target]) -> Result<Self> {
         let kit = {
             let _lock = lock()?;
-            let kit = Self {
+            let kit = Self::from(Installation {
                 dir: Self::folder(),
-                llvm: Llvm::find()?,
-                variant: Variant::Normal,
-            };
+                llvm: Llvm::find()?.0,
+                is_checked: false,
+            });
             for (name, text) in TEXTS {
                 files::write(&kit.dir.join(name), text)?;
             }
@@ -120,10 +155,10 @@ impl Kit {
 
     /// Returns the same kit, to be used with this runtime.
     pub fn with(&self, variant: Variant) -> Self {
-        Self {
-            variant,
-            ..self.clone()
-        }
+        Self::from(Installation {
+            is_checked: variant == Variant::Checked,
+            ..self.installation.clone()
+        })
     }
 
     /// Brings the kit up to date for one more target.
@@ -174,19 +209,12 @@ impl Kit {
         files::copy_tree(&self.dir, prefix)
     }
 
-    pub fn config(&self) -> PathBuf {
-        self.dir.join(match self.variant {
-            Variant::Normal => "clang.cfg",
-            Variant::Checked => "checked.cfg",
-        })
-    }
-
-    pub fn simulator(&self) -> PathBuf {
-        self.dir.join("bin/lanework-sim")
-    }
-
-    pub fn ptxas(&self) -> PathBuf {
-        self.dir.join("vendor/cuda/libexec/ptxas")
+    /// As [`Installation::schedule`], for Lanework's own tests. Their programs size an array of
+    /// results for the largest team, and leave the rest unwritten.
+    pub fn schedule(&self, arch: Arch, seed: u64) -> Command {
+        let mut command = self.installation.schedule(arch, seed);
+        command.arg("--suppress=copy:*");
+        command
     }
 
     fn link_vendor(&self, target: Target) -> Result<()> {
@@ -241,7 +269,7 @@ impl Kit {
         bitcode::build(self, target, folder)
     }
 
-    /// Brings the kit's simulator up to date.
+    /// Brings the kit's simulator and its `lanework` command up to date.
     pub fn build_simulator(&self) -> Result<()> {
         let _lock = lock()?;
         let place = |&(.., place): &(&str, &str, &str)| self.dir.join(place);
@@ -249,6 +277,8 @@ impl Kit {
         let inputs = [
             "simulator",
             "ompd",
+            "target-specs",
+            "toolchain/cli",
             "device-rtl/src/abi",
             "device-rtl/src/openmp/state/controls.rs",
         ];
@@ -266,7 +296,14 @@ impl Kit {
             let built = target_dir().join("release");
             SIMULATOR
                 .iter()
-                .try_for_each(|part| files::copy(&built.join(part.1), &place(part)))
+                .try_for_each(|part| files::copy(&built.join(part.1), &place(part)))?;
+            COMPLETIONS.into_iter().try_for_each(|(shell, file)| {
+                let mut command = Command::new(self.dir.join(COMMAND));
+                files::write(
+                    &self.dir.join(file),
+                    &command.args(["completions", shell]).read()?,
+                )
+            })
         })
     }
 }

@@ -2,8 +2,8 @@
 
 pub mod bench;
 pub mod bitcode;
+mod checkout;
 pub mod commands;
-mod compile;
 mod device;
 mod files;
 mod fortran;
@@ -16,15 +16,10 @@ pub mod tools;
 
 use std::path::{Path, PathBuf};
 
-pub use device::Device;
+pub use checkout::Checkout;
 pub use kit::Kit;
+pub use lanework_cli::{Device, say};
 pub use target_specs::{Arch, Target};
-
-/// Writes one of our own messages. Standard output belongs to the user's program.
-#[macro_export]
-macro_rules! say {
-    ($($format:tt)*) => { eprintln!("lanework: {}", format_args!($($format)*)) };
-}
 
 /// Returns the top of the checkout.
 pub fn root() -> &'static Path {

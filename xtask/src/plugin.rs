@@ -1,18 +1,16 @@
 //! The compiler plugin: the Rust of `toolchain/passes`, linked with the C++ that LLVM needs.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::slice;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use lanework_cli::Installation;
 
 use crate::kit::when_changed;
 use crate::process::{Run, cargo};
 use crate::tools::Llvm;
 use crate::{Kit, files, root, say, target_dir};
-
-const PLACE: &str = "lib/liblanework-plugin.so";
 
 const CPP: [&str; 3] = [
     "toolchain/plugin/src/load.cpp",
@@ -22,7 +20,7 @@ const CPP: [&str; 3] = [
 
 impl Kit {
     pub fn plugin(&self) -> PathBuf {
-        self.dir.join(PLACE)
+        self.dir.join(Installation::PLUGIN)
     }
 
     /// Returns the command that runs `passes`, which may be the plugin's, over a module.
@@ -93,27 +91,4 @@ impl Kit {
         )?;
         Ok(object)
     }
-}
-
-/// Says whether this clang can load the plugin that the checkout has built, or could build one.
-pub(crate) fn describe(llvm: &Llvm) -> Result<String> {
-    let plugin = Kit::folder().join(PLACE);
-    if !plugin.exists() {
-        llvm.check(&[Llvm::HEADERS])?;
-        return Ok("LLVM's headers, from which the first build makes it".to_owned());
-    }
-    let mut flag = OsString::from("-fpass-plugin=");
-    flag.push(&plugin);
-    let mut clang = llvm.tool("clang");
-    clang
-        .arg(flag)
-        .args(["-S", "-x", "c", "/dev/null", "-o", "-"]);
-    clang.read().with_context(|| {
-        format!(
-            "clang cannot load {}: delete that file to have it built again, or set LANEWORK_CLANG \
-             to a clang 22 that uses LLVM as a shared library",
-            plugin.display()
-        )
-    })?;
-    Ok(plugin.display().to_string())
 }

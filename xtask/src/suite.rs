@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use lanework_cli::{is_fortran, is_source};
 use walkdir::WalkDir;
 
-use crate::compile::{is_fortran, is_source};
 use crate::process::Run;
 use crate::{Arch, Kit, Target, root};
 

@@ -81,6 +81,29 @@ fn an_archive_has_a_checksum_and_builds_one_program_for_several_gpus() -> Result
     let prefix = folder.path().join(name);
     assert!(fs::read_to_string(prefix.join("LICENSE"))?.contains("LLVM Exceptions"));
 
+    // There is no Rust on this path.
+    let lanework = |arguments: &[&str]| {
+        let mut command = Command::new(prefix.join("bin/lanework"));
+        let path = [kit.llvm.path("bin"), "/usr/bin".into(), "/bin".into()];
+        command.env_clear().env("PATH", std::env::join_paths(path)?);
+        run(command.args(arguments))
+    };
+    fs::create_dir(folder.path().join("my tests"))?;
+    fs::copy(
+        root().join("examples/dot.c"),
+        folder.path().join("my tests/dot.c"),
+    )?;
+    assert!(!lanework(&["doctor"])?.contains("MISSING"));
+    assert!(lanework(&["run", "--sim"])?.starts_with("dot product 99990000, "));
+    assert!(lanework(&["test", "my tests", "--arch=gfx90a", "--sim"])?.starts_with("passed "));
+    assert!(lanework(&["profile", "my tests/dot.c"])?.contains("main at my tests/dot.c:"));
+    let completions =
+        fs::read_to_string(prefix.join("share/bash-completion/completions/lanework"))?;
+    assert!(completions.contains("--callgrind"));
+
+    // The docs offer this in place of a link to `clang.cfg`.
+    let mine = folder.path().join("mine.cfg");
+    fs::write(&mine, format!("@\"{}/clang.cfg\"\n", prefix.display()))?;
     let by_name = ["--offload-arch=sm_90,gfx90a,gfx1100"];
     let by_triple = [
         "-fopenmp-targets=nvptx64-nvidia-cuda,amdgcn-amd-amdhsa",
@@ -91,7 +114,12 @@ fn an_archive_has_a_checksum_and_builds_one_program_for_several_gpus() -> Result
     ];
     for (flags, count) in [(&by_name[..], 3), (&by_triple, 2)] {
         let mut clang = kit.llvm.tool("clang");
-        clang.arg(format!("--config={}/clang.cfg", prefix.display()));
+        let config = if count == 3 {
+            prefix.join("clang.cfg")
+        } else {
+            mine.clone()
+        };
+        clang.arg("--config").arg(config);
         clang.args(["-O2", "-Wall", "-Werror", "-fopenmp"]);
         run(clang.args(flags).arg(root().join("examples/dot.c")))?;
         for arch in &Arch::SIMULATED[..count] {

@@ -62,7 +62,7 @@ fn each_program_gets_its_verdict() {
     let xml = fs::read_to_string(folder.path().join("out.xml")).unwrap();
     for (verdict, name, cause) in [
         ("passed", "good & <fine>.c", ""),
-        ("passed", "parts", ""),
+        ("passed", "parts", "warning: "),
         ("wrong result", "wrong.c", "exit status: 70"),
         ("checker report", "deep/overrun.c", "out of bounds"),
         ("undefined symbol", "undefined.c", "absent"),

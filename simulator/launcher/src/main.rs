@@ -15,9 +15,6 @@ use clap::Parser;
 use lanework_debugger::Requests;
 use lanework_machine::{Arch, FAILURE_STATUS, Options, Suppression};
 
-/// Bytes of stack for each thread. CUDA's own 1 KiB is too little for unoptimised code.
-const STACK_SIZE: &str = "16384";
-
 /// The libraries in which libomp looks for a tool. It takes only one.
 const TOOLS: &str = "OMP_TOOL_LIBRARIES";
 
@@ -149,9 +146,6 @@ fn run(
     if traits.has_debug_information {
         // The driver then sees the names of mapped variables. A path here could have no spaces.
         prepend(&mut command, "LD_PRELOAD", driver);
-    }
-    if env::var_os("LIBOMPTARGET_STACK_SIZE").is_none() {
-        command.env("LIBOMPTARGET_STACK_SIZE", STACK_SIZE);
     }
     Err(command.exec()).with_context(|| format!("cannot run {}", program.display()))
 }

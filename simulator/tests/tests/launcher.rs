@@ -76,7 +76,7 @@ fn arguments_output_and_status_are_the_programs_even_in_folders_with_spaces() ->
 }
 
 #[test]
-fn the_users_stack_size_is_kept() -> Result<()> {
+fn offloading_is_mandatory_and_the_stack_size_is_left_alone() -> Result<()> {
     let print = || {
         simulator(&[
             "--arch",
@@ -86,10 +86,8 @@ fn the_users_stack_size_is_kept() -> Result<()> {
             "OMP_TARGET_OFFLOAD",
         ])
     };
-    assert_eq!(
-        print().env_remove("LIBOMPTARGET_STACK_SIZE").read()?,
-        "16384\nMANDATORY\n"
-    );
+    let unset = print().env_remove("LIBOMPTARGET_STACK_SIZE").capture()?;
+    assert_eq!(unset.stdout, b"MANDATORY\n");
     let output = print()
         .env("LIBOMPTARGET_STACK_SIZE", "99")
         .env("OMP_TARGET_OFFLOAD", "DISABLED")

@@ -4,9 +4,9 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Arch, Kit};
+use crate::{Arch, Installation};
 
-impl Kit {
+impl Installation {
     /// Returns the command that compiles and links `sources` into `program`.
     ///
     /// The defaults are `-O2` and LTO. `flags` come after them, and so override them.
@@ -59,7 +59,7 @@ impl Kit {
     }
 }
 
-/// Whether `file` is in a language that [`Kit::compile`] takes.
+/// Whether `file` is in a language that [`Installation::compile`] takes.
 pub fn is_source(file: &Path) -> bool {
     is_fortran(file) || is_cpp(file) || file.extension().is_some_and(|extension| extension == "c")
 }

@@ -13,6 +13,7 @@ use crate::Device;
 /// The status with which the simulator stops a program.
 const REPORT_STATUS: i32 = 70;
 const REPORT_START: &str = "lanework-sim: ";
+const WARNING_START: &str = "lanework-sim: warning: ";
 
 /// How lld, nvlink and GNU ld say it, in lower case.
 const UNDEFINED: [&str; 3] = [
@@ -29,6 +30,10 @@ pub enum Verdict {
     UndefinedSymbol,
     CompilerFailure,
     TimeOut,
+}
+
+fn is_report(line: &str) -> bool {
+    line.contains(REPORT_START) && !line.contains(WARNING_START)
 }
 
 fn is_undefined(line: &str) -> bool {
@@ -57,7 +62,7 @@ impl Verdict {
 
     /// For a program that failed.
     pub fn of_run(status: ExitStatus, output: &str) -> Self {
-        if status.code() == Some(REPORT_STATUS) && output.contains(REPORT_START) {
+        if status.code() == Some(REPORT_STATUS) && output.lines().any(is_report) {
             Self::CheckerReport
         } else {
             Self::WrongResult
@@ -90,7 +95,7 @@ impl Outcome {
     fn cause(&self) -> &str {
         let first = |wanted: fn(&str) -> bool| self.output.lines().find(|line| wanted(line));
         let found = match self.verdict {
-            Verdict::CheckerReport => first(|line| line.contains(REPORT_START)),
+            Verdict::CheckerReport => first(is_report),
             Verdict::UndefinedSymbol => first(is_undefined),
             Verdict::CompilerFailure => first(|line| {
                 let mut words = line.split([' ', ':']);
@@ -107,7 +112,9 @@ impl fmt::Display for Outcome {
         let (verdict, arch) = (self.verdict.name(), self.device.arch().name);
         write!(f, "{verdict:16} {arch:7} {}", self.name)?;
         match self.verdict {
-            Verdict::Passed => Ok(()),
+            Verdict::Passed => (self.output.lines())
+                .filter(|line| line.contains(WARNING_START))
+                .try_for_each(|line| write!(f, "\n    {line}")),
             _ => write!(f, "\n    {}", self.cause()),
         }
     }

@@ -1,4 +1,6 @@
-//! Runs folders of self-checking programs, each of which passes by exiting with 0.
+//! `lanework test`: runs folders of self-checking programs, each of which passes by exiting with 0.
+
+mod results;
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -13,19 +15,27 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::results::{self, Outcome, Verdict};
-use crate::compile::{is_fortran, is_source};
+use self::results::{Outcome, Verdict};
 use crate::process::Run;
-use crate::suite::Program;
-use crate::tools::Peer;
-use crate::{Arch, Device, Kit, say};
+use crate::{Arch, Device, Installation, Part, StandIn, Supply, is_fortran, is_source, say};
 
 /// How much of the end of a program's or compiler's output is kept.
 const KEPT_BYTES: u64 = 32 << 10;
 
+#[derive(Clone, Copy, clap::Args)]
+pub struct Seeds {
+    /// How many of the simulator's schedules each program runs under
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
+    pub seeds: u32,
+}
+
+struct Program {
+    name: String,
+    sources: Vec<PathBuf>,
+}
+
 #[derive(clap::Args)]
 #[group(id = "programs", multiple = true, requires = "folders")]
-#[command(next_help_heading = "Options for DIR")]
 pub struct Options {
     /// A GPU to compile for; may be repeated [default: this machine's, else sm_90]
     #[arg(long)]
@@ -36,9 +46,6 @@ pub struct Options {
     /// An option for the simulator, as in --sim-option=--devices=2; may be repeated. Implies --sim
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     sim_option: Vec<OsString>,
-    /// Build with LLVM 19's compiler and runtime instead, and simulate with `--no-checks`
-    #[arg(long)]
-    peer: bool,
     /// How many programs to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -53,7 +60,14 @@ pub struct Options {
     flags: Vec<OsString>,
 }
 
-pub fn test(folders: &[PathBuf], only: &str, seeds: u32, options: &Options) -> Result<()> {
+pub fn test(
+    folders: &[PathBuf],
+    only: Option<&str>,
+    Seeds { seeds }: Seeds,
+    options: &Options,
+    supply: &dyn Supply,
+) -> Result<()> {
+    let only = only.unwrap_or_default();
     let mut programs = Vec::new();
     for folder in folders {
         let found = find(folder).with_context(|| format!("cannot read {}", folder.display()))?;
@@ -72,10 +86,10 @@ pub fn test(folders: &[PathBuf], only: &str, seeds: u32, options: &Options) -> R
         opened.with_context(|| format!("cannot write {}", file.display()))?;
     }
 
-    let runner = Runner::prepare(options, seeds)?;
+    let runner = Runner::prepare(options, seeds, supply)?;
     let mut sources = programs.iter().flat_map(|program| &program.sources);
     if sources.any(|source| is_fortran(source)) {
-        runner.kit.add_fortran()?;
+        supply.provide(&runner.kit, Part::Fortran)?;
     }
     let jobs: Vec<_> = (runner.devices.iter())
         .flat_map(|&device| programs.iter().map(move |program| (program, device)))
@@ -140,14 +154,14 @@ fn find(top: &Path) -> Result<Vec<Program>> {
 struct Runner<'a> {
     options: &'a Options,
     seeds: u32,
-    kit: Kit,
-    peer: Option<Peer>,
+    kit: Installation,
+    peer: Option<Box<dyn StandIn>>,
     devices: Vec<Device>,
 }
 
 impl<'a> Runner<'a> {
-    fn prepare(options: &'a Options, seeds: u32) -> Result<Self> {
-        let kit = Kit::prepare(&[])?;
+    fn prepare(options: &'a Options, seeds: u32, supply: &dyn Supply) -> Result<Self> {
+        let kit = supply.kit()?;
         let mut wanted: Vec<_> = options.arch.iter().copied().map(Some).collect();
         if wanted.is_empty() {
             wanted.push(None);
@@ -162,9 +176,9 @@ impl<'a> Runner<'a> {
             if devices.contains(&device) {
                 continue;
             }
-            kit.add(device.arch().target)?;
+            supply.provide(&kit, Part::Target(device.arch().target))?;
             if let Device::Simulator { arch, .. } = device {
-                kit.build_simulator()?;
+                supply.provide(&kit, Part::Simulator)?;
                 let mut trial = kit.schedule(arch, 0);
                 let trial = trial.args(&options.sim_option).arg("true").read();
                 trial.with_context(|| format!("the simulator cannot stand in for {arch}"))?;
@@ -174,7 +188,7 @@ impl<'a> Runner<'a> {
         }
         let targets: Vec<_> = devices.iter().map(|device| device.arch().target).collect();
         Ok(Self {
-            peer: options.peer.then(|| Peer::find(&targets)).transpose()?,
+            peer: supply.stand_in(&targets)?,
             options,
             seeds,
             kit,
@@ -203,11 +217,7 @@ impl<'a> Runner<'a> {
         let (arch, binary) = (device.arch(), scratch.join("program"));
         let (sources, flags) = (&program.sources, &self.options.flags);
         let mut compiler = match &self.peer {
-            None => {
-                let mut clang = self.kit.compile(arch, sources, flags, &binary);
-                clang.args(device.link_flags());
-                clang
-            }
+            None => self.kit.compile(arch, sources, flags, &binary),
             Some(peer) => {
                 let mut clang = peer.compile(arch, sources, &binary);
                 clang.args(["-O2", "-lstdc++"]).args(flags);

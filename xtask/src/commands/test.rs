@@ -1,16 +1,14 @@
 //! `cargo xtask test`
 
-mod programs;
-mod results;
-
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use lanework_cli::commands::test as programs;
 
 use crate::bitcode::{Variant, gpu_cargo};
 use crate::process::{LONG, Run, cargo};
 use crate::tools::python::checker;
-use crate::{Kit, Target, say};
+use crate::{Checkout, Kit, Target, say};
 
 const DENY_WARNINGS: [&str; 3] = ["--", "--deny", "warnings"];
 
@@ -22,20 +20,25 @@ pub struct Options {
     /// Skip the lints, and run only the tests whose name holds this text
     #[arg(long, value_name = "TEXT")]
     only: Option<String>,
-    /// How many of the simulator's schedules each program runs under
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = clap::value_parser!(u32).range(1..))]
-    seeds: u32,
+    #[command(flatten)]
+    seeds: programs::Seeds,
     /// Run every conformance program at every level on every architecture, and the other slow tests
     #[arg(long, conflicts_with = "folders")]
     full: bool,
-    #[command(flatten)]
+    /// Build the programs of DIR with LLVM 19's compiler and runtime, and simulate with `--no-checks`
+    #[arg(long, requires = "folders")]
+    peer: bool,
+    #[command(flatten, next_help_heading = "Options for DIR")]
     programs: programs::Options,
 }
 
 pub fn test(options: &Options) -> Result<()> {
     if !options.folders.is_empty() {
-        let only = options.only.as_deref().unwrap_or_default();
-        return programs::test(&options.folders, only, options.seeds, &options.programs);
+        let supply = Checkout {
+            uses_peer: options.peer,
+        };
+        let (only, seeds) = (options.only.as_deref(), options.seeds);
+        return programs::test(&options.folders, only, seeds, &options.programs, &supply);
     }
     Kit::complete()?;
     if options.only.is_none() {
@@ -50,7 +53,7 @@ pub fn test(options: &Options) -> Result<()> {
         test.args(["--include-ignored", "--skip", "each_mutation"]);
     }
     let status = test
-        .env("LANEWORK_SEEDS", options.seeds.to_string())
+        .env("LANEWORK_SEEDS", options.seeds.seeds.to_string())
         .finish(LONG)?
         .status;
     ensure!(status.success(), "some tests failed");

@@ -1,0 +1,7 @@
+//! A module for each command.
+
+pub mod doctor;
+pub mod profile;
+mod program;
+pub mod run;
+pub mod test;
