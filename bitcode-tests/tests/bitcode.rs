@@ -236,8 +236,7 @@ fn signatures_match_those_that_clang_declares() {
         ];
         let mut expected = BTreeSet::from(never_declared);
         if ours.target == Target::Nvptx {
-            // The driver turns thread-safe statics off, and clang leaves these slots null.
-            expected.extend(["__cxa_guard_acquire", "__cxa_guard_release"]);
+            // clang leaves these slots null.
             expected.extend(["__cxa_pure_virtual", "__cxa_deleted_virtual"]);
         }
         assert_eq!(unchecked, expected);

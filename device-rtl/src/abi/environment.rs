@@ -92,7 +92,8 @@ const_assert_eq!(offset_of!(KernelEnvironment, ident), 32);
 pub struct LaunchEnvironment {
     /// Starts at zero.
     pub teams_done: u32,
-    pub spare_counter: u32,
+    /// Starts at zero.
+    pub teams_started: u32,
     /// The records of the teams reduction, not cleared.
     pub reduction_buffer: *mut c_void,
 }

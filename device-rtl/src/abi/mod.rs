@@ -19,9 +19,12 @@ pub mod task;
 pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
-pub use reduction::{BufferFn, Contributors, ReduceList, ShuffleFn, TeamRecords};
+pub use reduction::{
+    BufferFn, CombineFn, FetchFn, FoldFn, Record, ReduceFlags, ReduceList, Shuffle, ShuffleFn,
+    TeamArray, TeamRecords,
+};
 pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, RegionFlags, WrapperFn};
-pub use schedule::{Dimension, Kind, KnownSchedule, Schedule, Static};
+pub use schedule::{Dimension, Kind, KnownSchedule, Schedule, Static, UNROLLED};
 
 /// The most threads that a block can have.
 pub const MAX_THREADS: usize = 1024;

@@ -57,6 +57,9 @@ impl<T> Static<T> {
     }
 }
 
+/// What the plugin makes the last argument of flang's call for a loop, if its body is worth unrolling.
+pub const UNROLLED: u8 = 2;
+
 /// How the chunks of a loop are cut and handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]

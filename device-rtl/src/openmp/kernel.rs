@@ -30,7 +30,10 @@ const COMMON_STATE: Facts = Facts::LEVELS
 #[inline(always)]
 pub unsafe fn start(kernel: &KernelEnvironment, launch: *mut LaunchEnvironment) -> bool {
     // SAFETY: the whole block is here.
-    unsafe { facts::publish(Some(&kernel.configuration)) };
+    unsafe {
+        facts::publish(Some(&kernel.configuration));
+        launch::number_team(launch);
+    }
     if Hardware::has_one_thread_a_warp() && Hardware::lane() != 0 {
         return false;
     }

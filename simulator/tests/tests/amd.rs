@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use bitcode_tests::{KIT, expect_failure, expect_ok};
+use bitcode_tests::{expect_failure, expect_ok};
 use simulator_tests::Simulated;
 use xtask::Arch;
 use xtask::process::Run;
@@ -99,7 +99,7 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
         let cases = Cases::compile(
             "machine.c",
             arch,
-            &[&[level, "-g", "-Wl,--save-temps"][..], &scan_by_dpp].concat(),
+            &[&[level, "-g"][..], &scan_by_dpp].concat(),
         )?;
         cases.pass(&["permutes", "dpp", "scan", "clocks", "variable_array"])?;
         let twins: [(&str, &[&str], &[&str]); _] = [
@@ -126,7 +126,7 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
             (
                 "written_in_shared",
                 &["unwritten_in_shared"],
-                &["uninitialised", "of shared memory"],
+                &["uninitialised", "`tile`", "in shared memory"],
             ),
             (
                 "active_source",
@@ -164,22 +164,7 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
             cases.fail(wrong, words)?;
         }
         cases.fail(&["trap"], &["trap", "thread 40"])?;
-        shared_variables_have_no_place(&cases.program, "tile")?;
     }
-    Ok(())
-}
-
-/// Reports cannot name a variable in shared memory. This fails once an image says where one is.
-fn shared_variables_have_no_place(program: &Simulated, name: &str) -> Result<()> {
-    let image = program.built.temporary(".img")?;
-    let read = |tool, option: &str| KIT.llvm.tool(tool).arg(option).arg(&image).read();
-    let entry = read("llvm-dwarfdump", &format!("--name={name}"))?;
-    ensure!(
-        entry.contains("DW_TAG_variable") && !entry.contains("DW_AT_location"),
-        "{entry}"
-    );
-    let symbols = read("llvm-readelf", "--all")?;
-    ensure!(!symbols.contains(name), "{symbols}");
     Ok(())
 }
 

@@ -87,3 +87,16 @@ fn warnings_name_unwritten_copies_and_a_run_with_no_kernel() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_teams_variable_is_named_as_in_the_source() -> Result<()> {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let program = Simulated::build(&["team_variables.c"], arch, &[])?;
+        let report = String::from_utf8(program.command(&[]).capture()?.stderr)?;
+        assert!(
+            report.contains("offset 260 of `row` (512 bytes)"),
+            "{report}"
+        );
+    }
+    Ok(())
+}

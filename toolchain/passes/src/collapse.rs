@@ -10,7 +10,7 @@
 use device_rtl::abi::Static;
 
 use crate::ir::Opcode::*;
-use crate::ir::{Builder, Call, Function, Instruction, Module, Value};
+use crate::ir::{Builder, Call, Function, Instruction, Module, Predicate, Value};
 use crate::openmp::{Region, debug_call};
 use crate::origin::accesses;
 use crate::static_loop::Init;
@@ -90,10 +90,29 @@ fn narrow(body: Function) {
     for slot in &mut arguments[Init::LOWER..=Init::STRIDE] {
         *slot = narrow_slot(body, *slot);
     }
+    narrow_test(init);
     narrow_slot(body, counter);
     arguments[Init::STRIDE + 1..].fill(word.constant(1));
     Builder::before(*init.0).call_named(NARROW_INIT, body.module().void(), &arguments);
     init.0.erase();
+}
+
+/// Has the loop compare only the low words of its counter and its bound.
+fn narrow_test(init: Init) -> Option<()> {
+    let [head] = init.0.block().successors()[..] else {
+        return None;
+    };
+    let test = head.end().operands()[0]
+        .as_instruction()
+        .filter(|it| it.predicate().is_some())?;
+    let (code, word) = (Builder::before(test), init.0.function().module().int(32));
+    let [counter, bound] = [0, 1].map(|it| code.cast(LLVMTrunc, test.operands()[it], word));
+    let predicate = match test.predicate()? {
+        Predicate::LLVMIntULE | Predicate::LLVMIntSLE => Predicate::LLVMIntULE,
+        _ => Predicate::LLVMIntULT,
+    };
+    test.replace_with(code.compare(predicate, counter, bound));
+    Some(())
 }
 
 /// Has the loads and stores of a 64-bit slot use a new one of 32 bits, and returns that.
@@ -126,12 +145,6 @@ fn choose(call: Call, short: Function) {
         .continue_in(before)
         .binary(LLVMLShr, upper, upper.ty().constant(31));
     code.branch(code.equals(high, high.ty().zero()), quick, long);
-    // From this the optimizer learns that the bound is short.
-    let mut arguments = call.arguments();
-    let word = code
-        .continue_in(quick)
-        .cast(LLVMTrunc, upper, call.function().module().int(32));
-    arguments[UPPER] = code.cast(LLVMZExt, word, upper.ty());
-    code.call(short, &arguments);
+    code.continue_in(quick).call(short, &call.arguments());
     code.return_nothing();
 }

@@ -39,15 +39,28 @@ pub struct Uses {
     are_read_in_region: bool,
     pub are_written_in_region: bool,
     /// A region's thread 0 adds the result of a reduction.
-    get_result_in_region: bool,
+    pub get_result_in_region: bool,
+    /// The calls of the runtime by which regions reduce an array into the variable, atomically.
+    pub array_reductions: Vec<Call>,
+    /// What reads or writes the variable outside regions.
+    pub by_owner: Vec<Instruction>,
     pub frees: Vec<Call>,
 }
 
 impl Uses {
     /// `local` is an `alloca`, or a call of `__kmpc_alloc_shared`.
     pub fn of(local: Instruction) -> Self {
-        let mut walk = Walk::default();
-        walk.add(*local, &Trail::default());
+        Self::from(local, Runner::Owner)
+    }
+
+    /// As `of`, for a variable of a region's own.
+    pub fn in_region(local: Instruction) -> Self {
+        Self::from(local, Runner::Region)
+    }
+
+    fn from(local: Instruction, runner: Runner) -> Self {
+        let (mut walk, offsets) = (Walk::default(), Vec::new());
+        walk.add(*local, &Trail { offsets, runner });
         while let Some((value, trail)) = walk.open.pop() {
             for user in value.users().into_iter().filter_map(Value::as_instruction) {
                 for (place, _) in user
@@ -73,15 +86,26 @@ impl Uses {
         self.suit_a_stack() && !self.are_written_in_region && !self.get_result_in_region
     }
 
+    /// Returns true if regions do nothing with the variable but add the results of their reductions.
+    pub fn are_only_reduced_into(&self) -> bool {
+        !self.are_lost && !self.are_read_in_region && !self.are_written_in_region
+    }
+
+    /// Returns true if, of the threads of a region, only thread 0 uses the variable.
+    pub fn are_by_thread_0(&self) -> bool {
+        self.suit_a_stack() && self.are_only_reduced_into()
+    }
+
     /// Returns true if a region would go wrong where each thread has a copy of its own.
     pub fn need_one_copy(&self) -> bool {
-        let may_change = self.are_written_in_region || self.are_lost;
+        let may_change =
+            self.are_written_in_region || self.are_lost || !self.array_reductions.is_empty();
         self.reach_region && (may_change || self.get_result_in_region && self.are_read_in_region)
     }
 }
 
 /// How a value leads to the variable.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Trail {
     /// The offsets at which to load one address after another, if they are known. With none, the
     /// value points into the variable itself.
@@ -90,11 +114,12 @@ struct Trail {
 }
 
 /// Who runs the code that has the value.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Runner {
-    #[default]
     Owner,
     Region,
+    /// Any thread can have the result of a reduction there.
+    NestedRegion,
     /// The one thread of a region that has the result of its reduction.
     Reducer,
 }
@@ -159,9 +184,9 @@ impl Walk {
             }
             (LLVMLoad, _) => self.load(user, &trail),
             (LLVMStore, 0) => self.put(user.operands()[1], Some(0), &trail, &trail.offsets),
-            (LLVMStore, _) => self.access(&trail, true, user.is_atomic()),
+            (LLVMStore, _) => self.access(user, &trail, true, user.is_atomic()),
             (LLVMAtomicRMW | LLVMAtomicCmpXchg, 0) if trail.offsets.is_empty() => {
-                self.access(&trail, true, true)
+                self.access(user, &trail, true, true)
             }
             (LLVMRet, _) => self.give_back(user.function(), &trail),
             _ => match user.as_call() {
@@ -171,13 +196,15 @@ impl Walk {
         }
     }
 
-    fn access(&mut self, trail: &Trail, writes: bool, is_atomic: bool) {
+    fn access(&mut self, at: Instruction, trail: &Trail, writes: bool, is_atomic: bool) {
         if trail.offsets.is_empty() {
             self.uses.are_atomic |= is_atomic;
             match trail.runner {
-                Runner::Owner => {}
-                Runner::Region if writes => self.uses.are_written_in_region = true,
-                Runner::Region => self.uses.are_read_in_region = true,
+                Runner::Owner => self.uses.by_owner.push(at),
+                Runner::Region | Runner::NestedRegion if writes => {
+                    self.uses.are_written_in_region = true
+                }
+                Runner::Region | Runner::NestedRegion => self.uses.are_read_in_region = true,
                 Runner::Reducer => self.uses.get_result_in_region |= writes,
             }
         }
@@ -185,7 +212,7 @@ impl Walk {
 
     fn load(&mut self, load: Instruction, trail: &Trail) {
         let Some((&offset, rest)) = trail.offsets.split_first() else {
-            return self.access(trail, false, load.is_atomic());
+            return self.access(load, trail, false, load.is_atomic());
         };
         let bytes = load.function().module().size_of(load.ty()) as i64;
         if offset.is_some_and(|offset| !(0..bytes).contains(&offset)) {
@@ -243,7 +270,10 @@ impl Walk {
             self.uses.reach_region |= !is_direct;
             let takes_list = region.flags().contains(RegionFlags::TAKES_LIST);
             let trail = Trail {
-                runner: Runner::Region,
+                runner: match trail.runner {
+                    Runner::Owner => Runner::Region,
+                    _ => Runner::NestedRegion,
+                },
                 ..trail.clone()
             };
             if !is_direct {
@@ -253,7 +283,7 @@ impl Walk {
             self.enter(Some(body), 1, trail);
         } else if name.starts_with("llvm.mem") {
             match trail.offsets.split_first() {
-                None => self.access(trail, place == 0, false),
+                None => self.access(*call, trail, place == 0, false),
                 Some((&offset, rest)) if place == 1 => {
                     let length = call.arguments()[2].as_integer().unwrap_or(i64::MAX);
                     if offset.is_none_or(|offset| (0..length).contains(&offset)) {
@@ -262,13 +292,21 @@ impl Walk {
                 }
                 Some(_) => {}
             }
+        } else if name.starts_with("__lanework_reduce_array_") {
+            self.uses.are_atomic |= is_direct;
+            self.uses.array_reductions.extend(is_direct.then_some(call));
         } else if name == FREE_SHARED {
             self.uses.frees.extend(is_direct.then_some(call));
         } else if name.starts_with("llvm.") {
             let is_marker = call.ty().is_void() && !name.starts_with("llvm.va_");
             self.uses.are_lost |= !is_marker && !name.starts_with("llvm.invariant.");
         } else if BORROWERS.iter().any(|start| name.starts_with(start)) && !name.contains("task") {
-            self.access(trail, !name.contains("printf"), name.contains("_lock"));
+            self.access(
+                *call,
+                trail,
+                !name.contains("printf"),
+                name.contains("_lock"),
+            );
         } else {
             self.enter(call.callee(), place, trail);
         }

@@ -19,10 +19,12 @@ mod num_teams;
 mod openmp;
 mod origin;
 mod private_locals;
-mod reduction_items;
+mod reductions;
 mod regions;
+mod relocate;
 mod rpc_client;
 mod runtime;
+mod shared_names;
 mod speculation;
 mod static_loop;
 mod store_waits;
@@ -59,8 +61,12 @@ impl Pass {
             },
             ("private-locals", "") => Self::sure(private_locals::take_back),
             ("rpc-client", "") => Self::sure(rpc_client::drop_unused),
-            ("reduction-items", "") => Self::sure(reduction_items::align),
+            ("reductions", "") => Self::sure(reductions::choose_forms),
+            ("fuse-reductions", "") => Self::sure(reductions::fuse::all),
+            ("unroll-reductions", "") => Self::sure(reductions::unroll::all),
             ("regions", "") => Self::sure(regions::call_directly),
+            ("shared-names", "compile") => Self::sure(shared_names::note),
+            ("shared-names", "link") => Self::sure(shared_names::keep),
             ("speculation", "") => Self::sure(speculation::forbid_after_reductions),
             ("store-waits", "") => Self::sure(store_waits::add),
             ("traps", "") => Self::sure(traps::report),

@@ -9,12 +9,13 @@
 //! | has a region with the user's schedule | `RUNS`: one chunk, and so one region, for each team |
 //! | has none, as for `teams loop` under a separate `target` | `SPREAD`: one loop over all threads |
 
-use device_rtl::abi::{Contributors, RegionFlags, Static};
+use device_rtl::abi::{ReduceFlags, RegionFlags, Static};
 
-use crate::ir::Opcode::{LLVMLoad, LLVMOr, LLVMStore, LLVMZExt};
-use crate::ir::{Builder, Call, Function, Module};
+use crate::ir::Opcode::{LLVMLoad, LLVMStore};
+use crate::ir::{Call, Module, reachable};
 use crate::openmp::{Region, TEAMS_REDUCE, debug_call};
-use crate::origin::{accesses, is_same_in_league, stored_for, unconverted};
+use crate::origin::{accesses, is_same_in_league, unconverted};
+use crate::reductions;
 use crate::static_loop::Init;
 
 pub fn choose_schedules(module: Module) {
@@ -24,7 +25,7 @@ pub fn choose_schedules(module: Module) {
         match regions.iter().find(|&&region| takes_bounds(region, init)) {
             None => spread(init, &regions),
             Some(&region) => match inner_loop(region, init) {
-                Some(inner) => join(init, inner),
+                Some(inner) => join(init, region, inner),
                 None => init.set_schedule(Static::RUNS),
             },
         }
@@ -64,36 +65,31 @@ fn inner_loop(region: Region, outer: Init) -> Option<Init> {
     (inner.deals_single_iterations() && has_known_size).then_some(inner)
 }
 
-fn join(outer: Init, inner: Init) {
+fn join(outer: Init, region: Region, inner: Init) {
     outer.set_schedule(Static::GRID);
     inner.set_schedule(Static::GRID);
     keep_rolled(inner);
+    run_once(outer, region);
+}
 
-    let function = outer.0.function();
-    if function.calls().into_iter().any(reads_original) {
-        return;
-    }
-    // The last iteration stays 0 where a test of the bounds skips the whole loop.
-    let wide = function.module().int(64);
-    for reduction in reductions(function) {
-        let code = Builder::before(function.first_instruction());
-        let end = code.local(wide);
-        code.store(wide.zero(), end);
-        let code = Builder::before(*outer.0);
-        let last = code.load(
-            outer.argument(Init::CHUNK).ty(),
-            outer.argument(Init::UPPER),
-        );
-        code.store(code.cast(LLVMZExt, last, wide), end);
-        let (code, flag) = (
-            Builder::before(*reduction),
-            Contributors::TEAMS_AT_WORK as i64,
-        );
-        reduction.set_operand(
-            SIZE,
-            code.binary(LLVMOr, code.load(wide, end), wide.constant(flag)),
-        );
-    }
+/// The region gets the whole loop, which clang has found not to be empty. So it runs exactly once.
+fn run_once(outer: Init, region: Region) -> Option<()> {
+    let [head] = region.0.block().predecessors()[..] else {
+        return None;
+    };
+    let [_, exit] = head.successors()[..] else {
+        return None;
+    };
+    let step = accesses(outer.argument(Init::STRIDE)).0.first()?.block();
+    let after_step = reachable(&[step], |it| it != head);
+    let latch = head
+        .predecessors()
+        .into_iter()
+        .find(|it| after_step.contains(it))?;
+    latch.redirect(head, exit);
+    head.end()
+        .set_operand(0, outer.0.function().module().int(1).constant(1));
+    Some(())
 }
 
 fn spread(init: Init, regions: &[Region]) {
@@ -102,15 +98,9 @@ fn spread(init: Init, regions: &[Region]) {
     for region in regions {
         region.add_flags(RegionFlags::ALONE);
     }
-    let function = init.0.function();
-    for reduction in reductions(function) {
-        reduction.set_operand(
-            SIZE,
-            function
-                .module()
-                .int(64)
-                .constant(Contributors::THREADS as i64),
-        );
+    let calls = init.0.function().calls().into_iter();
+    for reduction in calls.filter(|call| call.callee_name() == TEAMS_REDUCE) {
+        reductions::add_flags(reduction, ReduceFlags::BY_LEAGUE);
     }
 }
 
@@ -121,34 +111,4 @@ fn keep_rolled(init: Init) {
             .end()
             .add_loop_property("llvm.loop.unroll.disable");
     }
-}
-
-/// The place of the data's size among the arguments of a teams reduction.
-const SIZE: usize = 3;
-
-fn reductions(function: Function) -> impl Iterator<Item = Call> {
-    function
-        .calls()
-        .into_iter()
-        .filter(|call| call.callee_name() == TEAMS_REDUCE)
-}
-
-/// clang calls a declared reduction's initializer as `_omp_initializer$(&omp_priv, &omp_orig)`.
-fn reads_original(call: Call) -> bool {
-    let Some(initializer) = call
-        .callee()
-        .filter(|it| it.name().contains("omp_initializer"))
-    else {
-        return false;
-    };
-    let original = initializer.parameters()[1];
-    let loads_original = |load| stored_for(load).is_some_and(|values| values == [original]);
-    let mut loads = initializer
-        .instructions()
-        .into_iter()
-        .filter(|&it| loads_original(it))
-        .peekable();
-    original.users().len() != 1
-        || loads.peek().is_none()
-        || loads.any(|load| !load.users().is_empty())
 }

@@ -7,6 +7,8 @@ use device_rtl::abi::{ExecMode, RegionFlags};
 
 use crate::ir::{Block, Builder, Call, Function, Instruction, Module, Opcode, Value, Variable};
 
+pub const TEAM_REDUCE: &str = "__kmpc_nvptx_parallel_reduce_nowait_v2";
+pub const RECORD_REDUCE: &str = "__lanework_reduce_team";
 pub const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";
 pub const ALLOCATE_SHARED: &str = "__kmpc_alloc_shared";
 pub const FREE_SHARED: &str = "__kmpc_free_shared";
@@ -27,6 +29,7 @@ pub enum Setting {
     Mode = 2,
     MostThreads = 4,
     ReductionBytes = 7,
+    ReductionRecords = 8,
 }
 
 impl Kernel {
@@ -195,7 +198,8 @@ pub fn reach(root: Function) -> HashSet<Function> {
 
 /// Returns the branches, from block to block, that only the thread with a reduction's result takes.
 pub fn ways_to_result(function: Function) -> Vec<(Block, Block)> {
-    let is_reduction = |it: &Call| it.callee_name() == "__kmpc_nvptx_parallel_reduce_nowait_v2";
+    let is_reduction =
+        |it: &Call| [TEAM_REDUCE, RECORD_REDUCE].contains(&it.callee_name().as_str());
     let results = function.calls().into_iter().filter(is_reduction);
     let mut ways_in = Vec::new();
     for test in results

@@ -23,14 +23,15 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
     match (point, is_optimized) {
         (Point::CompileStart, true) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
-              lanework-chunks,lanework-dispatch,lanework-collapse,lanework-speculation,\
-              lanework-reduction-items,\
+              lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-collapse,\
+              lanework-speculation,lanework-unroll-reductions,lanework-reductions,\
+              lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file>"
         }
         (Point::CompileStart, false) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
-              lanework-reduction-items,\
+              lanework-fuse-reductions,lanework-reductions,lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file;debug>"
         }
@@ -38,7 +39,7 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         // new constants and the regions' bodies in it this has not.
         (Point::LinkStart, true) => {
             c"lanework-regions,lanework-library<link>,lanework-hardware<link>,\
-              lanework-lower<program>,globaldce,\
+              lanework-lower<program>,lanework-shared-names<link>,globaldce,\
               function(sroa,sccp,simplifycfg),globaldce,\
               cgscc(devirt<4>(inline,function(sroa,dce,early-cse,instcombine<no-verify-fixpoint>,simplifycfg))),\
               globaldce"
@@ -46,7 +47,7 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         // Nothing else would drop the parts of the runtime that its constants rule out.
         (Point::LinkStart, false) => {
             c"lanework-regions,lanework-library<link>,lanework-hardware<link>,\
-              lanework-lower<program;debug>,globaldce,ipsccp,\
+              lanework-lower<program;debug>,lanework-shared-names<link>,globaldce,ipsccp,\
               function(simplifycfg),globaldce"
         }
         (Point::BeforeCodeGeneration, _) => {

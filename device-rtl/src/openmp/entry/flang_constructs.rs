@@ -5,7 +5,7 @@
 
 use core::ffi::c_void;
 
-use crate::abi::Ident;
+use crate::abi::{Ident, UNROLLED};
 use crate::openmp::workshare::callback;
 
 /// `(iteration, record)`
@@ -48,9 +48,10 @@ macro_rules! loops {
             _threads: $count,
             team_chunk: $count,
             thread_chunk: $count,
-            _has_thread_each: u8,
+            form: u8,
         ) {
-            callback::in_both(trips, [team_chunk, thread_chunk], |at| unsafe { body(at, record) });
+            let (chunks, is_unrolled) = ([team_chunk, thread_chunk], form == UNROLLED);
+            callback::in_both(trips, chunks, is_unrolled, |at| unsafe { body(at, record) });
         }
     )*};
 }
@@ -72,10 +73,10 @@ macro_rules! ordered_loops {
             record: *mut c_void,
             trips: $count,
             _threads: $count,
-            _chunk: $count,
+            chunk: $count,
             _has_thread_each: u8,
         ) {
-            unsafe { callback::in_order(trips.into(), |at| body(at as $count, record)) }
+            unsafe { callback::in_order(trips.into(), chunk.into(), |at| body(at as $count, record)) }
         }
     )*};
 }

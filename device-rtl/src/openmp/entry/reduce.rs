@@ -1,56 +1,58 @@
-//! Reductions. AMD code uses the `nvptx` names too.
+//! Reductions: the compiler's calls, and those that the plugin makes of them. AMD code uses the
+//! `nvptx` names too.
 
 use core::ffi::c_void;
 
-use crate::abi::{BufferFn, Contributors, Ident, ReduceList, ShuffleFn, TeamRecords};
-use crate::arch::{Gpu, Hardware, Warp, in_halves, with_width};
-use crate::openmp::reduce;
-use crate::openmp::state::team;
+use crate::abi::{
+    BufferFn, CombineFn, FetchFn, FoldFn, Ident, Record, ReduceFlags, ReduceList, Shuffle,
+    ShuffleFn, TeamArray, TeamRecords,
+};
+use crate::arch::in_halves;
+use crate::openmp::reduce::items::TeamsList;
+use crate::openmp::reduce::{array, league, team, turns};
 
 /// Returns 1 in the thread that holds the team's result, and 0 elsewhere.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __kmpc_nvptx_parallel_reduce_nowait_v2(
     location: *const Ident,
-    _size: u64,
+    flags: ReduceFlags,
     items: *mut c_void,
     shuffle: ShuffleFn,
     _inter_warp_copy: *const c_void,
 ) -> i32 {
     checked!(unsafe { crate::debug::thread::at(location) });
     in_state!(WorkReduction);
-    unsafe { reduce::team::reduce(ReduceList { items, shuffle }) }.into()
+    // A list's words pass through shared memory between barriers of their own.
+    let flags = flags | ReduceFlags::BARRIER_FOLLOWS;
+    unsafe { team::reduce(ReduceList { items, shuffle }, flags) }.into()
 }
 
-/// Each returns 1 in the thread that holds the league's result, and 0 elsewhere.
-macro_rules! teams_reductions {
-    ($($name:ident = $reduce:expr;)*) => {$(
-        #[unsafe(no_mangle)]
-        pub unsafe extern "C" fn $name(
-            location: *const Ident,
-            _buffer: *mut c_void,
-            count: u32,
-            size: u64,
-            items: *mut c_void,
-            shuffle: ShuffleFn,
-            _inter_warp_copy: *const c_void,
-            store: BufferFn,
-            add_to: BufferFn,
-            load: BufferFn,
-            add_from: BufferFn,
-        ) -> i32 {
-            checked!(unsafe { crate::debug::thread::at(location) });
-            in_state!(WorkReduction);
-            let list = ReduceList { items, shuffle };
-            let records = TeamRecords { count, store, add_to, load, add_from };
-            unsafe { $reduce(list, records, Contributors::decode(size)) }.into()
-        }
-    )*};
-}
-
-teams_reductions! {
-    __kmpc_nvptx_teams_reduce_nowait_v2 = reduce::league::reduce;
-    // The plugin calls this in place of the other, inside a region.
-    __lanework_teams_reduce_in_region = |list, records, _| reduce::league::reduce_in_region(list, records);
+/// Returns 1 in the thread that holds the league's result, and 0 elsewhere.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_nvptx_teams_reduce_nowait_v2(
+    location: *const Ident,
+    _buffer: *mut c_void,
+    count: u32,
+    flags: ReduceFlags,
+    items: *mut c_void,
+    shuffle: ShuffleFn,
+    _inter_warp_copy: *const c_void,
+    store: BufferFn,
+    add_to: BufferFn,
+    load: BufferFn,
+    add_from: BufferFn,
+) -> i32 {
+    checked!(unsafe { crate::debug::thread::at(location) });
+    in_state!(WorkReduction);
+    let records = TeamRecords {
+        count,
+        store,
+        add_to,
+        load,
+        add_from,
+    };
+    let items = TeamsList(ReduceList { items, shuffle }, records);
+    unsafe { league::contribute(items, flags) && league::fold(items) }.into()
 }
 
 /// The compiler only passes the result on to a teams reduction. That finds the launch's buffer by
@@ -60,37 +62,116 @@ pub extern "C" fn __kmpc_reduction_get_fixed_buffer() -> *mut c_void {
     core::ptr::null_mut()
 }
 
-/// The compiler passes no mask. Only a `ReduceList` leads here, with all the team's lanes.
-#[inline(always)]
-unsafe fn shuffle_down_in_team(word: u32, delta: i16) -> u32 {
-    with_width!(W => unsafe {
-        let lanes = team::lanes::<W>();
-        match delta & ReduceList::NEAR {
-            0 => Hardware::shuffle_down(lanes, word, delta as u32),
-            _ => Hardware::shuffle_near(lanes, word, (delta - ReduceList::NEAR) as u32),
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_shuffle_int32(word: u32, shuffle: Shuffle, _warp_size: i16) -> u32 {
+    match shuffle.is_across_warps() {
+        true => unsafe { team::across_warps(word.into(), shuffle) as u32 },
+        false => unsafe { team::within_warp(word, shuffle) },
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __kmpc_shuffle_int64(
+    value: u64,
+    shuffle: Shuffle,
+    _warp_size: i16,
+) -> u64 {
+    match shuffle.is_across_warps() {
+        true => unsafe { team::across_warps(value, shuffle) },
+        false => in_halves(value, |word| unsafe { team::within_warp(word, shuffle) }),
+    }
+}
+
+/// Each takes the fields of a `Record`.
+macro_rules! with_record {
+    ($($name:ident = $step:expr;)*) => {$(
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name(
+            location: *const Ident,
+            flags: ReduceFlags,
+            own: *mut c_void,
+            other: *mut c_void,
+            bytes: u32,
+            combine: CombineFn,
+            shuffle: FetchFn,
+            fold_in_hardware: Option<FoldFn>,
+            room: *mut c_void,
+        ) -> i32 {
+            checked!(unsafe { crate::debug::thread::at(location) });
+            in_state!(WorkReduction);
+            let record = Record { own, other, bytes, combine, shuffle, fold_in_hardware, room };
+            unsafe { $step(record, flags) }.into()
         }
-    })
+    )*};
 }
 
-/// Returns the warp that a shuffle reads from, unless it stays within the caller's.
-#[inline(always)]
-fn other_warp(delta: i16) -> Option<u32> {
-    let distance = (delta & !ReduceList::ACROSS_WARPS) as u32;
-    (delta & ReduceList::ACROSS_WARPS != 0).then(|| Hardware::thread() + distance)
+with_record! {
+    __lanework_reduce_team = team::reduce;
+    __lanework_reduce_contribute = league::contribute;
+    __lanework_reduce_fold = |record, _| { league::fold_and_leave(record); 0 };
+    __lanework_reduce_result = |record, _| league::take_result(record);
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn __kmpc_shuffle_int32(word: u32, delta: i16, _warp_size: i16) -> u32 {
-    match other_warp(delta) {
-        Some(source) => unsafe { reduce::team::across_warps(word.into(), source) as u32 },
-        None => unsafe { shuffle_down_in_team(word, delta) },
+pub unsafe extern "C" fn __lanework_reduce_array_start(
+    original: *mut c_void,
+    copy: *mut c_void,
+    length: u32,
+    element_bytes: u32,
+    identity: u64,
+) -> *mut c_void {
+    unsafe {
+        array::start(TeamArray {
+            original,
+            copy,
+            length,
+            element_bytes,
+            identity,
+        })
     }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn __kmpc_shuffle_int64(value: u64, delta: i16, _warp_size: i16) -> u64 {
-    match other_warp(delta) {
-        Some(source) => unsafe { reduce::team::across_warps(value, source) },
-        None => in_halves(value, |word| unsafe { shuffle_down_in_team(word, delta) }),
-    }
+pub unsafe extern "C" fn __lanework_reduce_array_finish(
+    original: *mut c_void,
+    copy: *mut c_void,
+    length: u32,
+    element_bytes: u32,
+    identity: u64,
+    update: unsafe extern "C" fn(*mut c_void, u64),
+) {
+    in_state!(WorkReduction);
+    let array = TeamArray {
+        original,
+        copy,
+        length,
+        element_bytes,
+        identity,
+    };
+    unsafe { array::finish(array, |element, value| update(element, value)) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_reduce_turns() -> u32 {
+    unsafe { turns::in_team() }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_reduce_hold(flags: ReduceFlags) -> u32 {
+    unsafe { turns::hold(flags) }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_reduce_let_go() {
+    unsafe { turns::let_go() }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __lanework_reduce_is_turn(turn: u32) -> i32 {
+    turns::is_own(turn).into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_reduce_end_turn() {
+    unsafe { turns::end() }
 }

@@ -3,134 +3,68 @@
 //! Each team leaves its result in a record and counts itself done; the last one folds the records.
 //! The counter and the records belong to the launch, so kernels may overlap.
 
-use super::team::first_threads;
-use crate::abi::{Contributors, ReduceList, TeamRecords};
+use super::items::Recorded;
+use super::team::{callers, first_threads};
+use crate::abi::ReduceFlags;
 use crate::arch::{Gpu, Hardware, atomic, shared};
-use crate::openmp::state::launch::{self, Mode};
+use crate::openmp::state::launch;
 use crate::openmp::state::member::Member;
 use crate::openmp::state::team;
 use crate::openmp::sync::team_barrier;
-use crate::openmp::workshare::distribute;
 
 shared! {
     static IS_LAST_TEAM: bool;
 }
 
-/// Folds the lists of the `contributors`. Returns true in the thread that is to write the result.
+/// Adds the team's part to the reduction. Returns true in the team that is done last.
 ///
 /// # Safety
-/// Every thread that runs the code outside regions makes the call, once in a launch.
+/// The `callers` of every team make the call, once in a launch.
 #[inline(always)]
-pub unsafe fn reduce(list: ReduceList, records: TeamRecords, contributors: Contributors) -> bool {
-    // Only in a combined construct does each thread come here, with a list of its own.
-    let (is_spmd, thread) = (launch::mode() == Mode::Spmd, Hardware::thread());
-    let is_initial = !is_spmd || thread == 0;
-    let mut teams = Hardware::blocks();
-    // SAFETY: the last team's acquire follows every write of a record, and the barrier passes that
-    // on to its other threads.
+pub unsafe fn contribute(items: impl Recorded, flags: ReduceFlags) -> bool {
+    // SAFETY: the barrier passes the first thread's answer, and its acquire, on to the others.
     unsafe {
-        match contributors {
-            Contributors::TeamsAtWork(last) => {
-                teams = distribute::teams_at_work(last);
-                if Hardware::block() >= teams {
-                    return false;
-                }
-                if teams == 1 {
-                    return is_initial;
-                }
-            }
-            Contributors::Threads if is_spmd => first_threads(list, Hardware::block_size()),
-            _ => {}
+        let Some(Member { id, count }) = callers() else {
+            return hand_in(items);
+        };
+        // After either, no thread of the team is still reading the original variable.
+        match flags.contains(ReduceFlags::BY_LEAGUE) {
+            true => first_threads(items, count),
+            false => team_barrier(),
         }
-        // No thread of any team may still be reading the original when the result replaces it.
-        if is_spmd && !matches!(contributors, Contributors::TeamsAtWork(_)) {
-            Hardware::sync_block_aligned();
-        }
-        if teams == 1 {
-            return is_initial;
-        }
-        let used = teams.min(records.count);
-        if !is_spmd {
-            let is_last = contribute(list, records, teams);
-            if is_last {
-                fold(list, records, 0, 1, used);
-            }
-            return is_last;
-        }
-        if is_initial {
-            IS_LAST_TEAM.set(contribute(list, records, teams));
-        }
-        Hardware::sync_block_aligned();
-        if !IS_LAST_TEAM.get() {
-            return false;
-        }
-        let holders = used.min(Hardware::block_size());
-        if thread < holders {
-            fold(list, records, thread, holders, used);
-        }
-        first_threads(list, holders);
-    }
-    is_initial
-}
-
-/// As `reduce`, where the team is still in its region and thread 0 has its result.
-///
-/// # Safety
-/// The whole team makes the call, each thread with a list of its own, once in a launch.
-#[inline(always)]
-pub unsafe fn reduce_in_region(list: ReduceList, records: TeamRecords) -> bool {
-    let (Member { id, count }, teams) = (team::member(), Hardware::blocks());
-    if teams == 1 {
-        return id == 0;
-    }
-    // SAFETY: as in `reduce`.
-    unsafe {
         if id == 0 {
-            IS_LAST_TEAM.set(contribute(list, records, teams));
+            IS_LAST_TEAM.set(hand_in(items));
         }
-        if team::binds() {
-            team_barrier();
-        }
-        if !IS_LAST_TEAM.get() {
-            return false;
-        }
-        let used = teams.min(records.count);
-        let holders = used.min(count);
-        if id < holders {
-            fold(list, records, id, holders, used);
-        }
-        if team::binds() {
-            first_threads(list, holders);
-        }
+        team_barrier();
+        IS_LAST_TEAM.get()
     }
-    id == 0
 }
 
 /// Puts the team's result in its record. Returns true in the team that is done last.
 ///
 /// # Safety
-/// One thread of each of the first `teams` makes the call.
+/// One thread of each team makes the call.
 #[inline(always)]
-unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool {
-    let team = Hardware::block();
-    let record = team % records.count.max(1);
+unsafe fn hand_in(items: impl Recorded) -> bool {
+    let Member { id: team, count } = team::in_league();
+    let record = team % items.records();
     // SAFETY: the kernel has a teams reduction, so the launch has an environment. Teams that
     // share a record take it in turn, and each release below pairs with a later team's acquire.
     unsafe {
         let launch = launch::environment();
         let (teams_done, buffer) = (&raw mut (*launch).teams_done, (*launch).reduction_buffer);
-        if team < records.count {
-            (records.store)(buffer, record, list.items);
+        if team < items.records() {
+            items.store(buffer, record);
         } else {
-            // Wait for all earlier rounds. They can finish if teams start in rising order.
+            // The teams of earlier rounds have all started: see `launch::number_team`.
             while atomic::device::load(teams_done) < team - record {
                 Hardware::pause();
             }
             atomic::device::acquire();
-            (records.add_to)(buffer, record, list.items);
+            items.add_to(buffer, record);
         }
         atomic::device::release();
-        let is_last = atomic::device::add(teams_done, 1) == teams - 1;
+        let is_last = atomic::device::add(teams_done, 1) == count - 1;
         if is_last {
             atomic::device::acquire();
         }
@@ -138,21 +72,57 @@ unsafe fn contribute(list: ReduceList, records: TeamRecords, teams: u32) -> bool
     }
 }
 
-/// Sets the list to the records `first`, `first + step` and so on, below `end`, combined.
+/// Combines all records. Returns true in the thread whose items are then the result.
 ///
 /// # Safety
-/// The caller has the list to itself, those records are final, and the caller has contributed or
-/// has passed a barrier with the thread that has.
+/// The `callers` of the last team make the call, once they have passed a barrier with the thread
+/// that was told so.
 #[inline(always)]
-unsafe fn fold(list: ReduceList, records: TeamRecords, first: u32, step: u32, end: u32) {
-    // SAFETY: the caller's promise.
+pub unsafe fn fold(items: impl Recorded) -> bool {
+    let Member { id, count } = callers().unwrap_or(Member::ALONE);
+    let used = Hardware::blocks().min(items.records());
+    // SAFETY: the last team's acquire follows every write of a record.
     unsafe {
-        let buffer = (*launch::environment()).reduction_buffer;
-        (records.load)(buffer, first, list.items);
-        let mut record = first + step;
-        while record < end {
-            (records.add_from)(buffer, record, list.items);
-            record += step;
+        if id < used {
+            let buffer = (*launch::environment()).reduction_buffer;
+            items.load(buffer, id);
+            let mut record = id + count;
+            while record < used {
+                items.add_from(buffer, record);
+                record += count;
+            }
+        }
+        if callers().is_some() {
+            first_threads(items, used.min(count));
         }
     }
+    id == 0
+}
+
+/// As `fold`, but leaves the result for `take_result`, which another thread may call.
+///
+/// # Safety
+/// As for `fold`.
+#[inline(always)]
+pub unsafe fn fold_and_leave(items: impl Recorded) {
+    // SAFETY: no other thread of the team reads the first record.
+    unsafe {
+        if fold(items) {
+            items.store((*launch::environment()).reduction_buffer, 0);
+        }
+    }
+}
+
+/// Returns true in the one thread that is to write the result, and sets its items to that.
+///
+/// # Safety
+/// The threads for which `contribute` returned true make the call, after `fold_and_leave`.
+#[inline(always)]
+pub unsafe fn take_result(items: impl Recorded) -> bool {
+    let is_first = callers().is_none_or(|member| member.id == 0);
+    if is_first {
+        // SAFETY: this thread wrote the record, or has waited for the region that did.
+        unsafe { items.load((*launch::environment()).reduction_buffer, 0) }
+    }
+    is_first
 }

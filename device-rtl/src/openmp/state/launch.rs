@@ -1,9 +1,9 @@
 //! Facts that stay the same for a whole launch.
 
-use crate::abi::LaunchEnvironment;
 use crate::abi::facts::Facts;
+use crate::abi::{LaunchEnvironment, TeamRecords};
 pub use crate::arch::host::device;
-use crate::arch::{self, Gpu, Hardware, facts, shared};
+use crate::arch::{self, Gpu, Hardware, atomic, facts, shared};
 
 /// Who runs the code outside parallel regions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +38,41 @@ impl Mode {
 
 shared! {
     static LAUNCH: *mut LaunchEnvironment;
+    static TEAM: u32;
+}
+
+/// Returns true if teams are numbered as they start, and not by their blocks.
+#[inline(always)]
+fn draws_team_numbers() -> bool {
+    reduces_across_teams() && Hardware::blocks() > TeamRecords::USUAL_COUNT
+}
+
+/// Where a reduction has fewer records than teams, each team waits for those with lower numbers.
+/// A GPU may start blocks in any order, and a block that waits could keep such a one from starting.
+///
+/// # Safety
+/// The whole block makes the call, at the kernel's start.
+#[inline(always)]
+pub unsafe fn number_team(launch: *mut LaunchEnvironment) {
+    if draws_team_numbers() {
+        // SAFETY: the launch has an environment, and the barrier follows the one write.
+        unsafe {
+            if Hardware::grid().thread[0] == 0 {
+                TEAM.set(atomic::device::add(&raw mut (*launch).teams_started, 1));
+            }
+            Hardware::sync_block_aligned();
+        }
+    }
+}
+
+/// Returns the number of the caller's team.
+#[inline(always)]
+pub fn team() -> u32 {
+    match draws_team_numbers() {
+        // SAFETY: `number_team` has set it, and nothing writes it again.
+        true => unsafe { TEAM.get() },
+        false => Hardware::block(),
+    }
 }
 
 /// # Safety

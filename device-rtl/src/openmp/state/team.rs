@@ -88,7 +88,7 @@ pub fn member() -> Member {
 /// Returns the place of the caller's block in the league.
 pub fn in_league() -> Member {
     Member {
-        id: Hardware::block(),
+        id: launch::team(),
         count: Hardware::blocks(),
     }
 }

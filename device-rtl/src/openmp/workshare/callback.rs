@@ -26,8 +26,14 @@ pub fn in_league<T: Count>(trips: T, chunk: T, body: impl FnMut(T)) {
 
 /// Runs a `distribute parallel do` loop, which its region ends with.
 #[inline(always)]
-pub fn in_both<T: Count>(trips: T, chunks: [T; 2], body: impl FnMut(T)) {
-    deal::twice([team::in_league(), team::member()], trips, chunks, body);
+pub fn in_both<T: Count>(trips: T, chunks: [T; 2], is_unrolled: bool, body: impl FnMut(T)) {
+    deal::twice(
+        [team::in_league(), team::member()],
+        trips,
+        chunks,
+        is_unrolled,
+        body,
+    );
 }
 
 /// As `in_team`, for a loop with `ordered`.
@@ -35,7 +41,7 @@ pub fn in_both<T: Count>(trips: T, chunks: [T; 2], body: impl FnMut(T)) {
 /// # Safety
 /// The whole team makes the call.
 #[inline(always)]
-pub unsafe fn in_order(trips: u64, mut body: impl FnMut(u64)) {
+pub unsafe fn in_order(trips: u64, chunk: u64, mut body: impl FnMut(u64)) {
     let schedule = Schedule {
         kind: Some(Kind::Cyclic),
         is_ordered: true,
@@ -48,7 +54,7 @@ pub unsafe fn in_order(trips: u64, mut body: impl FnMut(u64)) {
                 round: 0,
                 has_last: 0,
             };
-            dispatch::start(schedule, 0, last, 1);
+            dispatch::start(schedule, 0, last, chunk.max(1));
             while dispatch::next(&mut cursor, None) {
                 for iteration in cursor.chunk.0..cursor.chunk.1 + 1 {
                     body(iteration);

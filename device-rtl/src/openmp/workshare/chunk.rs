@@ -85,9 +85,6 @@ impl Member {
         let Some(chunk) = chunk else {
             if span < count {
                 // The host launches a team for each iteration if it can, and division is slow.
-                if id > span {
-                    return Share::after(upper);
-                }
                 return Share {
                     lower: lower + id,
                     upper: lower + id,

@@ -11,36 +11,13 @@ use crate::openmp::state::team;
 /// GPU runs at once, and few enough for the step between addresses of doubles to fit in a register.
 const MOST_TEAMS: u32 = 1 << 18;
 
-/// Returns how many teams have a part in a loop that runs as one over the grid, and whose last
-/// iteration is `span`. They are the first ones.
-///
-/// The host may launch many small teams, and each that takes part in a reduction has to add its
-/// result. So only as many do as the loop would fill at their largest.
+/// Returns the caller's place in a loop that runs as one over the grid, where it is `thread` of its team.
 #[inline(always)]
-pub fn teams_at_work<T: Count>(span: T) -> u32 {
-    let (league, threads) = (
-        team::in_league(),
-        launch::most_threads().next_power_of_two(),
-    );
-    match launch::reduces_across_teams() {
-        true => league.count.min(
-            (span / T::from(threads))
-                .min(T::from(MOST_TEAMS - 1))
-                .low_word()
-                + 1,
-        ),
-        false if size_of::<T>() < 8 => league.count.min(MOST_TEAMS),
-        false => league.count,
+pub fn in_grid<T: Count>(thread: Member) -> Grid {
+    let mut team = team::in_league();
+    if size_of::<T>() < 8 {
+        team.count = team.count.min(MOST_TEAMS);
     }
-}
-
-/// Returns the caller's place in such a loop, where it is `thread` of its team.
-#[inline(always)]
-pub fn in_grid<T: Count>(thread: Member, span: T) -> Grid {
-    let team = Member {
-        id: Hardware::block(),
-        count: teams_at_work(span),
-    };
     Grid { team, thread }
 }
 
@@ -60,23 +37,16 @@ pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
     match schedule {
         // The team's region gets the whole loop, and picks its threads' iterations.
         Static::Grid => {
-            let grid = in_grid(in_block, span);
-            let is_idle = launch::reduces_across_teams() && grid.team.id >= grid.team.count;
+            let grid = in_grid::<T>(in_block);
             let (team, thread) = grid.owner(span);
             Share {
-                lower: if is_idle { upper + one } else { lower },
+                lower,
                 upper,
                 stride: span + one,
                 last: team == grid.team.id && (!is_spmd || thread == in_block.id),
             }
         }
-        Static::Spread if is_spmd => {
-            let grid = in_grid(in_block, span);
-            match grid.team.id < grid.team.count {
-                true => grid.share(lower, upper),
-                false => Share::after(upper),
-            }
-        }
+        Static::Spread if is_spmd => in_grid::<T>(in_block).share(lower, upper),
         Static::Spread => league.share(lower, upper, Some(one)),
         // With one run for each team, there is one region and one reduction in it.
         Static::Runs => one_writes_out(league.run(lower, upper, in_block.count), None, upper),

@@ -24,7 +24,7 @@ CASE(read_before_barrier) {
     if (!bug) {
 #pragma omp barrier
     }
-    out[id] = tile[id ^ 64]; // BUG read_before_barrier: data race; shared memory
+    out[id] = tile[id ^ 64]; // BUG read_before_barrier: data race; `tile` (512 bytes) in shared memory
   }
   return out[0] == 64;
 }

@@ -19,7 +19,7 @@ type Step = (&'static str, &'static [&'static str], fn(Module));
 
 /// In the order in which they run.
 const STEPS: &[Step] = &[
-    ("static-locals", &[], static_locals::guard),
+    ("static-locals", &["compile"], static_locals::guard),
     (
         "runtime-atomics",
         &["compile", "link"],

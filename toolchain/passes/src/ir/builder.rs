@@ -6,7 +6,10 @@ use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
 use llvm_sys::prelude::{LLVMBuilderRef, LLVMValueRef};
 
-use super::{Block, Call, Function, Instruction, Module, Opcode, Ordering, Type, Value};
+use super::{
+    Block, Call, Function, Instruction, Module, Opcode, Ordering, Predicate, Type, Update, Value,
+    Vendor,
+};
 
 const UNNAMED: *const c_char = c"".as_ptr();
 
@@ -53,6 +56,10 @@ impl Builder {
             llvm!(LLVMSetCurrentDebugLocation2(builder.raw, place));
         }
         builder
+    }
+
+    pub fn module(&self) -> Module {
+        self.module
     }
 
     /// Moves to the end of a block.
@@ -157,11 +164,43 @@ impl Builder {
         )))
     }
 
-    pub fn equals(&self, left: Value, right: Value) -> Value {
-        let equal = llvm_sys::LLVMIntPredicate::LLVMIntEQ;
+    /// Returns the address that is `bytes` further on, in the same variable.
+    pub fn offset(&self, base: Value, bytes: u64) -> Value {
+        self.part(self.module.int(8).array(0), base, bytes as usize)
+    }
+
+    /// Copies a value, with its padding. A number must be aligned as usual in both places.
+    pub fn copy(&self, content: Type, from: Value, to: Value) {
+        if content.parts().is_empty() {
+            return self.store(self.load(content, from), to);
+        }
+        let bytes = self
+            .module
+            .int(64)
+            .constant(self.module.size_of(content) as i64);
+        llvm!(LLVMBuildMemCpy(self.raw, to.0, 1, from.0, 1, bytes.0));
+    }
+
+    /// Adds an update that is atomic throughout the GPU, and orders nothing.
+    pub fn update(&self, operator: Update, at: Value, value: Value) {
+        let relaxed = Ordering::LLVMAtomicOrderingMonotonic;
+        let update = made(llvm!(LLVMBuildAtomicRMW(
+            self.raw, operator, at.0, value.0, relaxed, 0
+        )));
+        update.set_scope(match self.module.vendor() {
+            Some(Vendor::Amd) => "agent",
+            _ => "device",
+        });
+    }
+
+    pub fn compare(&self, predicate: Predicate, left: Value, right: Value) -> Value {
         Value(llvm!(LLVMBuildICmp(
-            self.raw, equal, left.0, right.0, UNNAMED
+            self.raw, predicate, left.0, right.0, UNNAMED
         )))
+    }
+
+    pub fn equals(&self, left: Value, right: Value) -> Value {
+        self.compare(Predicate::LLVMIntEQ, left, right)
     }
 
     pub fn fence(&self, ordering: Ordering) -> Instruction {
@@ -170,20 +209,40 @@ impl Builder {
 
     /// Adds assembly without operands, which no pass may move or remove.
     pub fn assembly(&self, text: &str) {
-        let signature = self.module.void().returned_from(&[]).0;
+        self.call_assembly(text, "", self.module.void(), &[]);
+    }
+
+    /// Returns an integer of 32 or 64 bits, as it comes out of assembly that does nothing. No pass can
+    /// tell where it came from.
+    pub fn disguise(&self, value: Value) -> Value {
+        let rules = match (self.module.vendor(), value.ty().bits()) {
+            (Some(Vendor::Amd), _) => "=v,0",
+            (_, Some(64)) => "=l,0",
+            _ => "=r,0",
+        };
+        self.call_assembly("", rules, value.ty(), &[value])
+    }
+
+    /// Assembly without a result counts as having effects of its own.
+    fn call_assembly(&self, text: &str, rules: &str, result: Type, arguments: &[Value]) -> Value {
+        let types: Vec<_> = arguments.iter().map(|argument| argument.ty()).collect();
+        let signature = result.returned_from(&types).0;
         let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-        let (start, length) = (text.as_ptr().cast(), text.len());
         let code = llvm!(LLVMGetInlineAsm(
-            signature, start, length, UNNAMED, 0, 1, 0, dialect, 0
-        ));
-        llvm!(LLVMBuildCall2(
-            self.raw,
             signature,
-            code,
-            std::ptr::null_mut(),
+            text.as_ptr().cast(),
+            text.len(),
+            rules.as_ptr().cast(),
+            rules.len(),
+            result.is_void().into(),
             0,
-            UNNAMED
+            dialect,
+            0
         ));
+        let (start, count) = (arguments.as_ptr().cast_mut().cast(), types.len() as u32);
+        Value(llvm!(LLVMBuildCall2(
+            self.raw, signature, code, start, count, UNNAMED
+        )))
     }
 
     pub fn phi(&self, content: Type) -> Instruction {

@@ -1,5 +1,6 @@
 //! Functions and their blocks.
 
+use std::collections::HashSet;
 use std::ffi::c_void;
 
 use llvm_sys::core::*;
@@ -55,6 +56,12 @@ impl Function {
     pub fn remove_unreachable_blocks(self) {
         assert!(self.is_defined(), "the function has no body");
         llvm!(missing::lanework_remove_unreachable_blocks(self.raw()));
+    }
+
+    /// Puts variables in registers and gives expressions their usual form, without changing loops.
+    pub fn simplify(self) {
+        let round = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
+        self.run_llvm(&format!("{round},{round}"));
     }
 
     pub fn result(self) -> Type {
@@ -160,6 +167,27 @@ impl Block {
             .collect()
     }
 
+    /// Returns the block that each branch to this one ends.
+    pub fn predecessors(self) -> Vec<Self> {
+        let users = Value(llvm!(LLVMBasicBlockAsValue(self.0)))
+            .users()
+            .into_iter();
+        users
+            .filter_map(Value::as_instruction)
+            .map(Instruction::block)
+            .collect()
+    }
+
+    /// Adds copies of `blocks` to their function, which use each other where the originals do.
+    pub fn duplicate(blocks: &[Self]) -> Vec<Self> {
+        let mut copies: Vec<_> = blocks.iter().map(|block| block.0).collect();
+        llvm!(missing::lanework_clone_blocks(
+            copies.as_mut_ptr(),
+            copies.len()
+        ));
+        copies.into_iter().map(Self).collect()
+    }
+
     /// Has the block go on to `new` wherever it went to `old`. No `phi` is told.
     pub fn redirect(self, old: Self, new: Self) {
         for (index, successor) in (0..).zip(self.successors()) {
@@ -176,4 +204,16 @@ impl Block {
         );
         all.into_iter().map(|it| Instruction(Value(it))).collect()
     }
+}
+
+/// Returns the blocks that `is_open` lets a walk from `starts` enter.
+pub fn reachable(starts: &[Block], is_open: impl Fn(Block) -> bool) -> Vec<Block> {
+    let (mut found, mut seen, mut open) = (Vec::new(), HashSet::new(), starts.to_vec());
+    while let Some(block) = open.pop() {
+        if is_open(block) && seen.insert(block) {
+            found.push(block);
+            open.extend(block.successors());
+        }
+    }
+    found
 }

@@ -2,7 +2,9 @@
 
 use llvm_sys::core::*;
 
-use super::{Block, Function, Opcode, Ordering, Type, Update, Value, c_string, missing, text};
+use super::{
+    Block, Function, Opcode, Ordering, Predicate, Type, Update, Value, c_string, missing, text,
+};
 
 subclass!(Instruction: Value);
 
@@ -91,15 +93,24 @@ impl Instruction {
             && llvm!(LLVMGetVolatile(self.raw())) == 0
     }
 
+    /// Returns what an `icmp` tests.
+    pub fn predicate(self) -> Option<Predicate> {
+        (self.opcode() == Opcode::LLVMICmp).then(|| llvm!(LLVMGetICmpPredicate(self.raw())))
+    }
+
     /// For an `icmp` that tests for equality returns true, and for inequality false.
     pub fn tests_equality(self) -> Option<bool> {
-        use llvm_sys::LLVMIntPredicate::{LLVMIntEQ, LLVMIntNE};
-        let is_comparison = self.opcode() == Opcode::LLVMICmp;
-        match is_comparison.then(|| llvm!(LLVMGetICmpPredicate(self.raw())))? {
-            LLVMIntEQ => Some(true),
-            LLVMIntNE => Some(false),
+        match self.predicate()? {
+            Predicate::LLVMIntEQ => Some(true),
+            Predicate::LLVMIntNE => Some(false),
             _ => None,
         }
+    }
+
+    /// Returns true for floating-point arithmetic that the user lets the compiler reorder.
+    pub fn may_reassociate(self) -> bool {
+        llvm!(LLVMCanValueUseFastMathFlags(self.raw())) != 0
+            && llvm!(LLVMGetFastMathFlags(self.raw())) & llvm_sys::LLVMFastMathAllowReassoc != 0
     }
 
     /// Returns the blocks that the operands of a `phi` come from.

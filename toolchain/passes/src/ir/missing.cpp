@@ -45,6 +45,17 @@ LLVMValueRef lanework_clone(LLVMValueRef function) {
   return wrap(CloneFunction(unwrap<Function>(function), values));
 }
 
+void lanework_clone_blocks(LLVMBasicBlockRef *blocks, size_t count) {
+  ValueToValueMapTy values;
+  SmallVector<BasicBlock *> copies;
+  for (LLVMBasicBlockRef &block : MutableArrayRef(blocks, count)) {
+    copies.push_back(CloneBasicBlock(unwrap(block), values, "", unwrap(block)->getParent()));
+    values[unwrap(block)] = copies.back();
+    block = wrap(copies.back());
+  }
+  remapInstructionsInBlocks(copies, values);
+}
+
 bool lanework_inline(LLVMValueRef call) {
   InlineFunctionInfo info;
   return InlineFunction(*unwrap<CallBase>(call), info, true, nullptr, false).isSuccess();
@@ -59,6 +70,29 @@ void lanework_keep_on_stack(LLVMValueRef instruction) {
     DemotePHIToStack(phi);
   else
     DemoteRegToStack(*unwrap<Instruction>(instruction));
+}
+
+const char *lanework_source_name(LLVMValueRef variable, size_t *length) {
+  auto *global = unwrap<GlobalVariable>(variable);
+  StringRef name;
+  SmallVector<DIGlobalVariableExpression *> descriptions;
+  global->getDebugInfo(descriptions);
+  if (!descriptions.empty())
+    name = descriptions.front()->getVariable()->getName();
+  SmallVector<Value *> addresses{global};
+  append_range(addresses, global->users());
+  for (Value *address : addresses)
+    if (auto *wrapped = dyn_cast_or_null<ConstantAsMetadata>(ValueAsMetadata::getIfExists(address)))
+      for (DbgVariableRecord *record : wrapped->getAllDbgVariableRecordUsers())
+        if (name.empty() && record->isDbgDeclare())
+          name = record->getVariable()->getName();
+  *length = name.size();
+  return name.data();
+}
+
+void lanework_wrap_in_type(LLVMValueRef variable, const char *name) {
+  auto *global = unwrap<GlobalVariable>(variable);
+  global->replaceInitializer(UndefValue::get(StructType::create({global->getValueType()}, name)));
 }
 
 void lanework_set_callee(LLVMValueRef call, LLVMValueRef callee) {

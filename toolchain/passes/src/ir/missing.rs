@@ -11,9 +11,12 @@ unsafe extern "C" {
     pub fn lanework_remove_from_used(module: LLVMModuleRef, symbol: LLVMValueRef);
     pub fn lanework_remove_dead_constant_users(symbol: LLVMValueRef);
     pub fn lanework_clone(function: LLVMValueRef) -> LLVMValueRef;
+    pub fn lanework_clone_blocks(blocks: *mut LLVMBasicBlockRef, count: usize);
     pub fn lanework_inline(call: LLVMValueRef) -> bool;
     pub fn lanework_remove_unreachable_blocks(function: LLVMValueRef);
     pub fn lanework_keep_on_stack(instruction: LLVMValueRef);
+    pub fn lanework_source_name(variable: LLVMValueRef, length: &mut usize) -> *const c_char;
+    pub fn lanework_wrap_in_type(variable: LLVMValueRef, name: *const c_char);
     pub fn lanework_set_callee(call: LLVMValueRef, callee: LLVMValueRef);
     pub fn lanework_set_type(value: LLVMValueRef, new: Type);
     pub fn lanework_constant_offset(address: LLVMValueRef, bytes: &mut i64) -> bool;

@@ -51,11 +51,11 @@ mod value;
 use std::ffi::{CString, c_char};
 
 pub use builder::Builder;
-pub use function::{Block, Function};
+pub use function::{Block, Function, reachable};
 pub use instruction::{Call, Instruction};
 pub use llvm_sys::{
-    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMLinkage as Linkage,
-    LLVMOpcode as Opcode, LLVMVisibility as Visibility,
+    LLVMAtomicOrdering as Ordering, LLVMAtomicRMWBinOp as Update, LLVMIntPredicate as Predicate,
+    LLVMLinkage as Linkage, LLVMOpcode as Opcode, LLVMVisibility as Visibility,
 };
 pub use module::{Module, Vendor};
 pub use symbol::{Symbol, Variable};

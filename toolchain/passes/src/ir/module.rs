@@ -65,6 +65,12 @@ impl Module {
         nodes.into_iter().map(string).collect()
     }
 
+    pub fn is_fortran(self) -> bool {
+        self.producers()
+            .iter()
+            .any(|name| name.contains("flang version"))
+    }
+
     /// Leaves a mark that stays with the module. Returns false if it was there already.
     pub fn mark(self, name: &CStr) -> bool {
         let (start, length) = (name.as_ptr(), name.count_bytes());

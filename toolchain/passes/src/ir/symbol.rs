@@ -4,7 +4,7 @@ use std::ffi::CStr;
 
 use llvm_sys::core::*;
 
-use super::{Linkage, Module, Type, Value, Visibility, missing};
+use super::{Linkage, Module, Type, Value, Visibility, c_string, missing, text};
 
 subclass! {
     /// A function or a global variable.
@@ -86,6 +86,18 @@ impl Variable {
     pub fn set_initializer(self, value: Value) {
         assert!(value.ty() == self.content(), "a value has another type");
         llvm!(LLVMSetInitializer(self.raw(), value.0));
+    }
+
+    /// Returns the name of the source's variable, global or local, that debug information puts here.
+    pub fn source_name(self) -> Option<String> {
+        let name = text(|length| llvm!(missing::lanework_source_name(self.raw(), length)));
+        (!name.is_empty()).then_some(name)
+    }
+
+    /// Makes it a structure called `name`, whose one field is what it was. It starts undefined.
+    pub fn wrap_in_type(self, name: &str) {
+        let name = c_string(name);
+        llvm!(missing::lanework_wrap_in_type(self.raw(), name.as_ptr()));
     }
 
     pub fn is_read_only(self) -> bool {

@@ -44,6 +44,17 @@ impl Type {
         is_integer.then(|| llvm!(LLVMGetIntTypeWidth(self.0)))
     }
 
+    /// Returns the length of an array type.
+    pub fn length(self) -> Option<u64> {
+        let is_array = llvm!(LLVMGetTypeKind(self.0)) == LLVMArrayTypeKind;
+        is_array.then(|| llvm!(LLVMGetArrayLength2(self.0)))
+    }
+
+    /// Returns true for a pointer, and for what holds one at any depth.
+    pub fn has_pointer(self) -> bool {
+        self.space().is_some() || self.parts().into_iter().any(Self::has_pointer)
+    }
+
     /// Returns the address space of a pointer type.
     pub fn space(self) -> Option<u32> {
         let is_pointer = llvm!(LLVMGetTypeKind(self.0)) == LLVMPointerTypeKind;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use device_rtl::abi::facts::Facts;
 
-use super::Stage;
+use super::{Stage, room};
 use crate::ir::{Call, Function, Instruction, Module, Value};
 use crate::openmp::{Region, is_runtime};
 
@@ -12,7 +12,8 @@ pub const FACTS: [&str; 2] = ["__lanework_facts", "__lanework_facts_at_start"];
 pub const PLACE: &str = "__lanework_place";
 
 /// How the names start of functions that no module defines, and that know nothing of OpenMP.
-const LIBRARIES: [&str; 9] = [
+const LIBRARIES: [&str; 10] = [
+    room::PREFIX,
     "llvm.",
     "__nv",
     "__ocml_",

@@ -3,6 +3,7 @@
 //! | The variable | Goes to |
 //! |---|---|
 //! | is used by one thread | its stack, and from there to registers |
+//! | gets only the results of reductions from the regions of a converted kernel | thread 0's registers |
 //! | is small, and only read by the regions of a converted kernel | each thread's registers |
 //! | is an initial thread's, has a constant size, and other threads may use it | shared memory |
 //! | any other | the runtime's data-sharing stack |
@@ -18,17 +19,13 @@ use super::Decided;
 use super::graph::Graph;
 use super::modes::{Mode, basic_facts};
 use super::reach::Reach;
+use super::room::Room;
 use crate::escape::Uses;
 use crate::ir::Opcode::*;
-use crate::ir::{Builder, Call, Function, Instruction, Module, Value};
+use crate::ir::{Builder, Function, Instruction, Module, Value};
 use crate::openmp::{ALLOCATE_SHARED, FREE_SHARED, KERNEL_END, is_runtime};
 use crate::private_locals::SharedLocal;
-
-/// The bytes of shared memory that a kernel's variables may take, of the 48 KiB that a block has.
-const ROOM: u64 = 32 << 10;
-
-/// The same in a kernel with tasks, where the runtime needs most of it.
-const ROOM_BESIDE_TASKS: u64 = 8 << 10;
+use crate::relocate::{can_leave_stack, relocate, size};
 
 /// The bytes of a variable that each thread can keep in registers.
 const LARGEST_COPY: u64 = 32;
@@ -67,6 +64,8 @@ pub fn stuck_on_stack(function: Function) -> Option<Instruction> {
 /// Who runs each function.
 #[derive(Default)]
 struct Runners {
+    /// The kernels, by number, that reach it.
+    kernels: HashMap<Function, Vec<usize>>,
     /// The kernels, by number, whose initial thread runs it outside regions.
     initial: HashMap<Function, Vec<usize>>,
     /// The initial thread of a kernel with regions does.
@@ -78,7 +77,7 @@ struct Runners {
 }
 
 pub fn place(graph: &Graph, kernels: &[Decided]) {
-    let (mut runners, mut room) = (Runners::default(), Vec::new());
+    let (mut runners, mut room) = (Runners::default(), Room::default());
     for (number, &(kernel, mode)) in kernels.iter().enumerate() {
         let reach = Reach::new(
             graph,
@@ -86,15 +85,13 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
             basic_facts((kernel, mode)),
             Some(Place::OUTSIDE),
         );
-        room.push(if reach.facts.contains(Facts::TASKS) {
-            ROOM_BESIDE_TASKS
-        } else {
-            ROOM
-        });
+        room.add_kernel(reach.facts);
         let may_start =
             |it| !graph.node(it).regions.is_empty() || !graph.node(it).unseen_calls.is_empty();
         let has_regions = reach.visits.iter().any(|it| may_start(it.function));
         for visit in reach.visits {
+            let known = runners.kernels.entry(visit.function).or_default();
+            known.extend((known.last() != Some(&number)).then_some(number));
             if mode != Mode::Spmd && visit.is_outside_regions() {
                 runners
                     .initial
@@ -125,6 +122,11 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
             .extend(reach.visits.iter().map(|it| it.function));
     }
 
+    room.answer(graph.module, |function| {
+        let kernels = runners.kernels.get(&function).map(Vec::as_slice);
+        kernels.filter(|_| !runners.anywhere.contains(&function))
+    });
+
     let functions = graph
         .module
         .definitions()
@@ -137,11 +139,11 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
         let kernel = kernels
             .iter()
             .find(|(kernel, _)| kernel.function == function);
-        // `convert` tries to give each thread a copy of these.
+        // `convert` tries to give each thread a copy of these, or leaves them to thread 0.
         let may_be_copied = |bytes: Option<u64>, uses: &Uses| {
             kernel.is_some_and(|(_, mode)| *mode == Mode::Converted)
-                && bytes.is_some_and(|bytes| bytes <= LARGEST_COPY)
-                && uses.are_reads_in_regions()
+                && (bytes.is_some_and(|bytes| bytes <= LARGEST_COPY) && uses.are_reads_in_regions()
+                    || uses.are_by_thread_0())
         };
         if runners.before_regions.contains(&function) {
             let must_move =
@@ -159,16 +161,14 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
         for local in locals {
             let uses = Uses::of(*local.call);
             let owners = runners.initial.get(&function).filter(|_| is_one_at_a_time);
-            let owners = owners.filter(|all| all.iter().all(|&it| room[it] >= local.bytes));
             if !local.can_move(&uses) {
                 continue;
             } else if uses.suit_a_stack() && !(uses.reach_region && may_share)
                 || may_be_copied(Some(local.bytes), &uses)
             {
                 local.move_to_stack();
-            } else if let Some(owners) = owners {
-                owners.iter().for_each(|&it| room[it] -= local.bytes);
-                let name = local.call.name();
+            } else if owners.is_some_and(|all| room.take(all, local.bytes)) {
+                let name = crate::shared_names::stem(local.call);
                 local.move_to(shared_variable(
                     graph.module,
                     &name,
@@ -207,38 +207,6 @@ pub fn shared_variable(module: Module, name: &str, bytes: u64, alignment: u32) -
     variable.set_externally_initialized();
     variable.set_alignment(alignment);
     variable.cast_to(module.pointer())
-}
-
-pub fn size(local: Instruction) -> Option<u64> {
-    let (content, count) = local.allocation()?;
-    local
-        .function()
-        .module()
-        .size_of(content)
-        .checked_mul(count.as_integer()?.try_into().ok()?)
-}
-
-pub fn can_leave_stack(local: Instruction) -> bool {
-    /// On AMD, an address on the stack has a type of its own, which not every user can do without.
-    fn can_be_generic(address: Value) -> bool {
-        address
-            .users()
-            .into_iter()
-            .filter_map(Value::as_instruction)
-            .all(|user| match user.opcode() {
-                LLVMAddrSpaceCast | LLVMLoad => true,
-                LLVMStore => user.operands()[0] != address,
-                LLVMGetElementPtr => can_be_generic(*user),
-                _ => user
-                    .as_call()
-                    .is_some_and(|it| is_marker(it) || it.callee_name().starts_with("llvm.mem")),
-            })
-    }
-    size(local).is_some() && (local.ty().space() == Some(0) || can_be_generic(*local))
-}
-
-fn is_marker(call: Call) -> bool {
-    call.callee_name().starts_with("llvm.lifetime.")
 }
 
 /// Allocates `locals` with `__kmpc_alloc_shared` for as long as their function runs.
@@ -284,43 +252,4 @@ fn leave_stack(function: Function, locals: &[Instruction], kernel: Option<&Decid
         address.rename(&local.name());
         relocate(local, address);
     }
-}
-
-/// Puts the generic `address` in the place of an `alloca` that `can_leave_stack`.
-pub fn relocate(local: Instruction, address: Value) {
-    fn rewrite(old: Value, new: Value) {
-        let mut users: Vec<_> = old
-            .users()
-            .into_iter()
-            .filter_map(Value::as_instruction)
-            .collect();
-        let mut seen = HashSet::new();
-        users.retain(|&user| seen.insert(user));
-        for user in users {
-            match (user.opcode(), user.as_call()) {
-                (_, Some(call)) if is_marker(call) => call.erase(),
-                (LLVMAddrSpaceCast, _) if user.ty() == new.ty() => user.replace_with(new),
-                (LLVMGetElementPtr, _) if user.ty() != new.ty() => {
-                    user.rebase(new);
-                    rewrite(*user, *user);
-                }
-                (_, call) => {
-                    let places = user
-                        .operands()
-                        .into_iter()
-                        .enumerate()
-                        .filter(|&(_, it)| it == old);
-                    places.for_each(|(place, _)| user.set_operand(place, new));
-                    call.filter(|it| it.callee_name().starts_with("llvm.mem"))
-                        .inspect(|it| it.fit_copy_to_arguments());
-                }
-            }
-        }
-    }
-    rewrite(*local, address);
-    // A debugger's description of the variable is no user.
-    if local.ty() == address.ty() {
-        local.replace_uses_with(address);
-    }
-    local.erase();
 }

@@ -11,6 +11,7 @@ mod graph;
 mod locals;
 mod modes;
 mod reach;
+pub mod room;
 mod specialize;
 
 use graph::Graph;
@@ -19,7 +20,7 @@ use modes::Mode;
 use crate::collapse::NARROW_INIT;
 use crate::ir::{Function, Module};
 use crate::openmp::{ALLOCATE_SHARED, FREE_SHARED, Kernel};
-use crate::{hardware, library};
+use crate::{hardware, library, reductions};
 
 const START_BARE: &str = "__lanework_start_bare";
 const SYNC_BLOCK: &str = "__lanework_sync_block";
@@ -28,7 +29,13 @@ const THREAD: &str = "__kmpc_get_hardware_thread_id_in_block";
 /// The runtime's functions of which a pass may add the first call. Those of this pass are also in
 /// `device-rtl/kept.ll`.
 pub fn called(module: Module) -> impl Iterator<Item = Function> {
-    let names = [CALLED, hardware::CALLED, library::CALLED].concat();
+    let names = [
+        CALLED,
+        hardware::CALLED,
+        library::CALLED,
+        reductions::CALLED,
+    ]
+    .concat();
     names
         .into_iter()
         .filter_map(move |name| module.function(name))

@@ -32,8 +32,13 @@ pub fn basic_facts((kernel, mode): Decided) -> Facts {
         bound @ 1.. => bound as u32,
         _ => MAX_THREADS as u32,
     };
-    let facts =
-        |mode| Facts::configured(mode, most_threads, kernel.get(Setting::ReductionBytes) != 0);
+    let facts = |mode| {
+        Facts::configured(
+            mode,
+            most_threads,
+            kernel.get(Setting::ReductionRecords) != 0,
+        )
+    };
     match mode {
         Mode::Generic => facts(ExecMode::GENERIC),
         Mode::Spmd => facts(ExecMode::SPMD),

@@ -8,10 +8,10 @@ declare void @__kmpc_parallel_60(ptr, i32, i32, i32, i32, ptr, ptr, ptr, i64, i3
 declare void @inner()
 
 ; No region takes the bounds, so the loop gets the code SPREAD. A region in its body gets the flag
-; ALONE, and the reduction is told that every thread has a part: 1 << 62.
+; ALONE, and the reduction is told that every thread has a part: 1 << 63.
 ; CHECK: distribute_static_init_4(ptr null, i32 0, i32 4097,
 ; CHECK-NEXT: ptr @inner, ptr null, ptr %list, i64 1, i32 8)
-; CHECK-NEXT: i32 1024, i64 4611686018427387904, ptr %list)
+; CHECK-NEXT: i32 1024, i64 -9223372036854775808, ptr %list)
 define void @teams_loop(ptr %last, ptr %lower, ptr %upper, ptr %stride, ptr %list) {
   %block = call i32 @__kmpc_get_hardware_num_threads_in_block()
   call void @__kmpc_distribute_static_init_4(ptr null, i32 0, i32 91, ptr %last, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 %block)

@@ -1,10 +1,10 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 
 ; CHECK: @environment = {{.*}} { i8 0, i8 0, i8 3,
-@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
+@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
 
 ; Thread 0 alone writes. The region comes into the kernel, gets BY_BLOCK and ALONE, and no wrapper.
 ; CHECK-LABEL: @kernel(

@@ -1,7 +1,7 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 @narrow = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 1, i32 0, i32 0, i32 0 } }
 @wide = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 2, i32 0, i32 0, i32 0 } }
 

@@ -1,10 +1,10 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 
 ; CHECK: @environment = {{.*}} { i8 0, i8 0, i8 1,
-@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
+@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
 
 ; The assembly may wait for the block, so the kernel keeps its workers, and the region its wrapper.
 ; They cannot reach the main thread's stack, so the local still moves.

@@ -1,10 +1,10 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
-@written_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
-@read_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
-@large_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
+@written_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
+@read_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
+@large_environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
 
 ; CHECK: @written_shared = internal addrspace(3) externally_initialized global [4 x i8] undef, align 4
 

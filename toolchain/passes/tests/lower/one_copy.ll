@@ -1,11 +1,11 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
 
 ; The host launches both kernels as SPMD.
 ; CHECK: @environment = {{.*}} { i8 0, i8 0, i8 2,
-@environment = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 128, i32 0, i32 0, i32 0 } }
+@environment = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
 
 ; The region writes the local, so the team gets one copy, which thread 0 sets up.
 ; CHECK-LABEL: @written(

@@ -1,8 +1,8 @@
 ; PASSES: lanework-lower<program>
 target triple = "nvptx64-nvidia-cuda"
 
-%settings = type { i8, i8, i8, i32, i32, i32, i32, i32 }
-@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0 } }
+%settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
+@environment = constant { %settings } { %settings { i8 0, i8 0, i8 1, i32 1, i32 128, i32 0, i32 0, i32 0, i32 0 } }
 
 ; The call decides whether there is a region. Thread 0 makes it, and the others read the result.
 ; CHECK: @value_shared = internal addrspace(3) externally_initialized global [4 x i8]

@@ -9,8 +9,9 @@ use super::flow::Flow;
 use crate::escape::Uses;
 use crate::ir::Opcode::*;
 use crate::ir::{Block, Builder, Instruction, Value};
-use crate::lower::locals::{can_leave_stack, relocate, shared_variable, size};
+use crate::lower::locals::shared_variable;
 use crate::openmp::Region;
+use crate::relocate::{can_leave_stack, relocate, size};
 
 #[derive(Default)]
 pub struct Common {
@@ -49,6 +50,10 @@ impl Common {
         let mut locals = function.first_instruction().block().instructions();
         locals.sort_by_key(|it| !common.lists.contains(it));
         for local in locals.into_iter().filter(|it| it.allocation().is_some()) {
+            let uses = Uses::of(local);
+            if uses.get_result_in_region && uses.are_by_thread_0() {
+                continue;
+            }
             match common.writers_of_private(*local) {
                 Some(writers) => _ = common.private.insert(*local, writers),
                 None => common.share_if_needed(local),

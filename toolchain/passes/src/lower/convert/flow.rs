@@ -2,25 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::ir::Block;
+use crate::ir::{Block, reachable};
 
 pub struct Flow {
     /// Each comes before its successors, except round a loop.
     pub blocks: Vec<Block>,
     /// For each block, the first one that every way from it passes: its immediate postdominator.
     joins: HashMap<Block, Block>,
-}
-
-/// Returns the blocks that `is_open` lets a walk from `starts` enter.
-pub fn reachable(starts: &[Block], is_open: impl Fn(Block) -> bool) -> Vec<Block> {
-    let (mut found, mut seen, mut open) = (Vec::new(), HashSet::new(), starts.to_vec());
-    while let Some(block) = open.pop() {
-        if is_open(block) && seen.insert(block) {
-            found.push(block);
-            open.extend(block.successors());
-        }
-    }
-    found
 }
 
 /// Lists the nodes that can be reached from `root`, each after those that it leads to.

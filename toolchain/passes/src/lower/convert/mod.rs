@@ -26,7 +26,7 @@ use flow::Flow;
 
 use super::THREAD;
 use crate::ir::Opcode::{LLVMLoad, LLVMPHI, LLVMRet};
-use crate::ir::{Block, Builder, Instruction, Value};
+use crate::ir::{Block, Builder, Instruction, Value, reachable};
 use crate::openmp::{KERNEL_END, Kernel};
 use crate::speculation;
 
@@ -163,7 +163,7 @@ fn add_gates(
                 .joins_after(inside)
                 .find(|it| !guarded.contains(it))
                 .unwrap_or(end);
-            let instructions = flow::reachable(&[inside], |it| guarded.contains(&it))
+            let instructions = reachable(&[inside], |it| guarded.contains(&it))
                 .into_iter()
                 .flat_map(Block::instructions);
             let effect = instructions.map(effects::of).max().unwrap_or(Effect::None);
