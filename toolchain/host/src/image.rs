@@ -46,13 +46,14 @@ impl DeviceImage {
         header: &Elf64_Ehdr,
         mut visit: impl FnMut(&[u8], *mut u8),
     ) {
-        const EXPORTED_SYMBOLS: u32 = 11;
+        // NVIDIA's files have only the table of all symbols.
+        let kind: u32 = if header.e_machine == NVIDIA { 2 } else { 11 };
         let at = |offset: u64| self.start.wrapping_add(offset as usize);
         // SAFETY: the caller's promise.
         unsafe {
             let sections: &[Elf64_Shdr] =
                 slice::from_raw_parts(at(header.e_shoff).cast(), header.e_shnum.into());
-            for table in sections.iter().filter(|it| it.sh_type == EXPORTED_SYMBOLS) {
+            for table in sections.iter().filter(|it| it.sh_type == kind) {
                 let count = table.sh_size as usize / size_of::<Elf64_Sym>();
                 for symbol in slice::from_raw_parts::<Elf64_Sym>(at(table.sh_offset).cast(), count)
                 {
@@ -63,7 +64,10 @@ impl DeviceImage {
                             CStr::from_ptr(at(names.sh_offset + u64::from(symbol.st_name)).cast());
                         visit(
                             name.to_bytes(),
-                            at(home.sh_offset + symbol.st_value - home.sh_addr),
+                            at(home
+                                .sh_offset
+                                .wrapping_add(symbol.st_value)
+                                .wrapping_sub(home.sh_addr)),
                         );
                     }
                 }

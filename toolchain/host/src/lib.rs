@@ -1,12 +1,13 @@
 //! What a program needs on the host, beside libomptarget 22.
 //!
 //! `register` stands between the program and libomptarget, and sets each image up with the help of
-//! `amd` or `nvidia`. `interop` mends that construct. All this is one object file in the user's
-//! program, so it may call nothing of `core`, and so cannot panic.
+//! `amd` or `nvidia`. `grid` chooses the teams of a launch, and `interop` mends that construct. All this
+//! is one object file in the user's program, so it may call nothing of `core`, and so cannot panic.
 
 #![no_std]
 
 mod amd;
+mod grid;
 mod image;
 mod interop;
 mod nvidia;
@@ -29,7 +30,7 @@ fn fail(message: &CStr) -> ! {
     }
 }
 
-/// Returns a function of libomptarget or of CUDA. The kit hides this crate's namesakes.
+/// Returns a function of libomptarget or of a driver. The kit hides this crate's namesakes.
 ///
 /// # Safety
 /// `F` is a pointer to a function of its type.
@@ -38,7 +39,7 @@ unsafe fn function<F: Copy>(name: &CStr) -> F {
     unsafe {
         let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
         if address.is_null() {
-            fail(c"lanework: a function of libomptarget or CUDA is missing\n");
+            fail(c"lanework: a function of libomptarget or of the GPU's driver is missing\n");
         }
         (&raw const address).cast::<F>().read()
     }

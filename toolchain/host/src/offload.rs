@@ -52,6 +52,18 @@ pub struct Entries {
 }
 
 impl Entries {
+    /// # Safety
+    /// These are the compiler's entries.
+    pub unsafe fn name_of(self, address: *const c_void) -> Option<&'static CStr> {
+        let count = (self.end.addr() - self.first.addr()) / size_of::<Entry>();
+        // SAFETY: the entries and their names last as long as their library.
+        unsafe {
+            let mut all = (0..count).map(|index| &*self.first.add(index));
+            all.find(|it| it.address.cast_const() == address)
+                .map(|it| CStr::from_ptr(it.name))
+        }
+    }
+
     /// Returns a copy with `more` at its end.
     ///
     /// # Safety
@@ -85,6 +97,19 @@ pub struct Descriptor {
     pub count: i32,
     pub images: *mut DeviceImage,
     pub entries: Entries,
+}
+
+/// The start of what the compiler tells libomptarget about a launch.
+#[repr(C)]
+pub struct LaunchArguments {
+    version: u32,
+    count: u32,
+    lists: [*mut c_void; 6],
+    pub trips: u64,
+    flags: u64,
+    /// 0 without a clause.
+    pub teams: [u32; 3],
+    pub threads: [u32; 3],
 }
 
 unsafe extern "C" {

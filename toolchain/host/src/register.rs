@@ -4,16 +4,18 @@
 //! variables added.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
 use crate::image::{AMD, NVIDIA};
 use crate::nvidia::Needs;
-use crate::offload::{self, Descriptor, DeviceImage, Entry};
-use crate::{allocate, amd, function};
+use crate::offload::{self, Descriptor, DeviceImage, Entry, LaunchArguments};
+use crate::{allocate, amd, function, grid};
 
 type Register = unsafe extern "C" fn(*mut Descriptor);
-type Launch = unsafe extern "C" fn(*mut c_void, i64, i32, i32, *mut c_void, *mut c_void) -> i32;
+type Launch =
+    unsafe extern "C" fn(*mut c_void, i64, i32, i32, *mut c_void, *mut LaunchArguments) -> i32;
 
 /// All zeros is a value.
 struct Registration {
@@ -30,6 +32,8 @@ struct Registration {
 static LATEST: AtomicPtr<Registration> = AtomicPtr::new(null_mut());
 static LAUNCH: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
 static mut SETTING_UP: libc::pthread_mutex_t = libc::PTHREAD_MUTEX_INITIALIZER;
+static mut KNOWN: MaybeUninit<grid::Known> = MaybeUninit::zeroed();
+static mut CHOOSING: libc::pthread_mutex_t = libc::PTHREAD_MUTEX_INITIALIZER;
 
 fn registrations() -> impl Iterator<Item = &'static Registration> {
     // SAFETY: a registration is complete before it is listed, and is never freed.
@@ -105,16 +109,26 @@ pub unsafe extern "C" fn __wrap___tgt_target_kernel(
     teams: i32,
     threads: i32,
     kernel: *mut c_void,
-    arguments: *mut c_void,
+    arguments: *mut LaunchArguments,
 ) -> i32 {
+    let number = match device {
+        -1 => offload::omp_get_default_device(),
+        _ => device as i32,
+    };
     for own in registrations().filter(|it| it.has_needs) {
-        own.get_ready(match device {
-            -1 => offload::omp_get_default_device(),
-            _ => device as i32,
-        });
+        own.get_ready(number);
     }
-    // SAFETY: that is the function's type, and the arguments are passed on as they came.
+    // SAFETY: the record is the caller's own, the mutex guards what is known, and that is the
+    // function's type.
     unsafe {
+        if (*arguments).teams[0] == 0 {
+            libc::pthread_mutex_lock(&raw mut CHOOSING);
+            let (known, all) = (&raw mut KNOWN, registrations().map(|it| *it.original));
+            (*known)
+                .assume_init_mut()
+                .choose(&mut *arguments, (kernel, number), all);
+            libc::pthread_mutex_unlock(&raw mut CHOOSING);
+        }
         let mut launch = LAUNCH.load(Ordering::Relaxed);
         if launch.is_null() {
             launch = function(c"__tgt_target_kernel");
