@@ -1,7 +1,7 @@
 // Each thread takes the serial steps itself, and keeps its element in a register between them.
 #include "native.h"
 
-constexpr unsigned STEPS = 16;
+constexpr unsigned STEPS = 4;
 
 struct ForkJoin {
   static DEVICE void run(double *a, unsigned n) {
@@ -19,7 +19,7 @@ struct ForkJoin {
 
 int main(int argc, char **argv) {
   Arguments arguments(argc, argv);
-  unsigned n = arguments.size / STEPS;
+  unsigned n = arguments.size;
   Buffer a(ramp(n));
   launch<ForkJoin>(arguments.grid(n), a.argument(), n);
   return verdict_on(a.fetch(), [](unsigned i) { return i % 16 + STEPS * (STEPS + 1) / 2; });

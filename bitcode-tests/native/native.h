@@ -111,7 +111,7 @@ inline int verdict(double got, double expected) {
 }
 
 // Checks that element `i` is `expected(i)`.
-template <class Expected> int verdict_on(const std::vector<double> &values, Expected expected) {
+template <class T, class Expected> int verdict_on(const std::vector<T> &values, Expected expected) {
   unsigned wrong = 0;
   for (unsigned i = 0; i < values.size(); i++)
     wrong += values[i] != expected(i);

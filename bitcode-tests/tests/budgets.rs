@@ -6,9 +6,11 @@ use std::sync::LazyLock;
 use bitcode_tests::KIT;
 use rayon::prelude::*;
 use xtask::bench::Measure::*;
-use xtask::bench::report::{page, targets};
+use xtask::bench::report::{page, tables, targets};
 use xtask::bench::resources::Resources;
-use xtask::bench::{ARCHES, Built, Measure, Row, Runtime, Tools, constructs, kernels, record};
+use xtask::bench::{
+    ARCHES, Built, Measure, Row, Runtime, Setting, Tools, constructs, kernels, record,
+};
 use xtask::suite::Program;
 use xtask::{Arch, root};
 
@@ -68,7 +70,7 @@ fn no_figure_is_over_its_budget() {
         }
     }
     for row in MEASURED.iter() {
-        let name = format!("{} on {}", row.kernel, row.arch);
+        let name = format!("{} on {} ({})", row.kernel, row.arch, row.setting);
         let Some(budget) = row.beside(Runtime::Lanework, &budgets) else {
             problems.push(format!("{name} has no budget"));
             continue;
@@ -77,7 +79,8 @@ fn no_figure_is_over_its_budget() {
             problems.push(format!("{name} has another grid: {:?}", row.grid()));
         }
         for measure in BUDGETED {
-            let is_taken = measure != BusiestWarp1024Teams || row.kernel == "dot";
+            let is_taken = measure != BusiestWarp1024Teams
+                || row.kernel == kernels::WIDE_KERNEL && row.setting == Setting::Short;
             match [row, budget].map(|row| row.get(measure)) {
                 [Some(now), Some(limit)] if now <= limit => {}
                 [Some(now), Some(limit)] => {
@@ -104,12 +107,8 @@ fn the_recorded_figures_meet_the_targets() {
 #[test]
 fn the_manual_shows_the_recorded_figures() {
     let manual = fs::read_to_string(page::path()).unwrap();
-    for (name, table) in page::kernel_tables(&record::load().unwrap()) {
-        assert!(
-            manual.contains(&table),
-            "the table of {name} differs; {REFRESH}"
-        );
-    }
+    let table = tables::headline(&record::load().unwrap());
+    assert!(manual.contains(&table), "the table differs; {REFRESH}");
 }
 
 /// The budgets are for `-O3`, and most programs are built with `-O2`.
@@ -121,7 +120,12 @@ fn the_limits_on_resources_hold_at_o2() {
         ..tools()
     };
     kernels::all().unwrap().par_iter().for_each(|kernel| {
-        let row = Row::new(&kernel.name, Arch::SM_90, Runtime::Lanework);
+        let row = Row::new(
+            &kernel.name,
+            Arch::SM_90,
+            Setting::Default,
+            Runtime::Lanework,
+        );
         let registers = targets::register_limit(&row, &recorded);
         let resources = build(tools, kernel, Arch::SM_90).resources().unwrap();
         let (_, used) = resources.first_key_value().unwrap();
@@ -171,7 +175,7 @@ fn loops_and_reductions_in_its_file_cost_a_kernel_nothing() {
     let changes = jobs.flat_map_iter(|((names, compared), arch)| {
         let kernels = names.iter().zip(together(names, arch)).take(*compared);
         kernels.filter_map(move |(name, used)| {
-            let row = Row::new(name, arch, Runtime::Lanework);
+            let row = Row::new(name, arch, Setting::Default, Runtime::Lanework);
             let row = row.beside(Runtime::Lanework, measured).unwrap();
             let alone = [Registers, SharedBytes, StackBytes].map(|m| row.get(m).unwrap());
             let now = [used.registers, used.shared_bytes, used.stack_bytes];
@@ -188,7 +192,8 @@ fn loops_and_reductions_in_its_file_cost_a_kernel_nothing() {
 /// `statistics` uses every operation that the native kernels are made of.
 #[test]
 fn a_native_kernel_is_right_on_any_grid() {
-    let kernel = kernels::native(&Program::named("statistics").unwrap()).unwrap();
+    let kernel =
+        kernels::source_for(Runtime::Native, &Program::named("statistics").unwrap()).unwrap();
     ARCHES.par_iter().for_each(|&arch| {
         let built = Built::new(tools(), &kernel, arch, Runtime::Native)
             .unwrap()

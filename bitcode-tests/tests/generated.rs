@@ -11,7 +11,6 @@ use anyhow::{Context, Result, bail};
 use bitcode_tests::generator::{Generated, Shapes, shrink};
 use bitcode_tests::{Built, KIT};
 use libtest_mimic::{Arguments, Trial};
-use xtask::Device;
 use xtask::process::Run;
 use xtask::suite::Program;
 
@@ -65,10 +64,8 @@ fn save(program: &Generated, folder: &Path) -> Result<()> {
 }
 
 fn flags(program: &Generated) -> Vec<&'static str> {
-    let arch = program.options.arch;
-    let link = Device::Simulator { arch, seed: None }.link_flags();
     // Shrinking would leave a report in the temporary folder for each crash of clang.
-    [&program.options.flags(), link, &["-fno-crash-diagnostics"]].concat()
+    [&program.options.flags()[..], &["-fno-crash-diagnostics"]].concat()
 }
 
 /// Builds the program, and runs it under the simulator's schedule of that `seed`.

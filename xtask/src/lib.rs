@@ -4,7 +4,6 @@ pub mod bench;
 pub mod bitcode;
 mod checkout;
 pub mod commands;
-mod device;
 mod files;
 mod fortran;
 mod interop;

@@ -1,6 +1,7 @@
 // The hardware's operations as clang's builtins, with buffers and bare launches through OpenMP.
 // It needs -fopenmp-extensions, -fopenmp-cuda-mode and -fopenmp-offload-mandatory.
 #define DEVICE __attribute__((always_inline)) inline
+#define APART __attribute__((noinline))
 
 #pragma omp begin declare target
 // Applies `move` to each 32 bits of `value`.
@@ -21,6 +22,10 @@ DEVICE unsigned block_id() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 DEVICE unsigned block_size() { return __nvvm_read_ptx_sreg_ntid_x(); }
 DEVICE unsigned block_count() { return __nvvm_read_ptx_sreg_nctaid_x(); }
 DEVICE void sync_block() { __syncthreads(); }
+DEVICE void sync_warp() { __nvvm_bar_warp_sync(~0u); }
+DEVICE int word_above(int word, unsigned delta) {
+  return __nvvm_shfl_sync_down_i32(~0u, word, delta, WARP - 1);
+}
 
 // The last lane gets the result.
 template <class T, class Fold> DEVICE T reduce_warp(T value, Fold fold) {
@@ -47,6 +52,12 @@ DEVICE void sync_block() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+DEVICE void sync_warp() { __builtin_amdgcn_wave_barrier(); }
+DEVICE int word_above(int word, unsigned delta) {
+  unsigned lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+  return __builtin_amdgcn_ds_bpermute((lane + delta) % WARP * 4, word);
+}
+
 template <int PATTERN, class T> DEVICE T permute(T value) {
   return by_words(value,
                   [](int word) { return __builtin_amdgcn_mov_dpp(word, PATTERN, 0xf, 0xf, true); });
@@ -69,7 +80,8 @@ template <class T, class Fold> DEVICE T reduce_warp(T value, Fold fold) {
 // The host parses the kernels, but never runs them.
 constexpr unsigned WARP = 32;
 unsigned thread_id(), block_id(), block_size(), block_count();
-void sync_block();
+void sync_block(), sync_warp();
+int word_above(int, unsigned);
 template <class T, class Fold> T reduce_warp(T, Fold) { __builtin_trap(); }
 #endif
 
@@ -78,10 +90,24 @@ template <class T, unsigned COUNT> DEVICE T *shared_array() {
   return (T *)array;
 }
 
-template <class T> DEVICE void atomic_add(T *place, T value) {
+template <class T> DEVICE T shuffle_down(T value, unsigned delta) {
+  return by_words(value, [=](int word) { return word_above(word, delta); });
+}
+
+DEVICE void take_lock(int *lock) {
+  while (__scoped_atomic_exchange_n(lock, 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE))
+    continue;
+  __scoped_atomic_thread_fence(__ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE);
+}
+DEVICE void release_lock(int *lock) {
+  __scoped_atomic_thread_fence(__ATOMIC_RELEASE, __MEMORY_SCOPE_DEVICE);
+  __scoped_atomic_exchange_n(lock, 0, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
+template <class T> DEVICE T atomic_add(T *place, T value) {
   // Without these promises, AMD adds floating-point numbers in a loop.
   [[clang::atomic(no_fine_grained_memory, no_remote_memory)]] {
-    __scoped_atomic_fetch_add(place, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    return __scoped_atomic_fetch_add(place, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
   }
 }
 DEVICE void atomic_min(long long *place, long long value) {

@@ -40,11 +40,6 @@ impl Device {
         }
     }
 
-    /// Returns what a link for this device needs beyond the kit's flags.
-    pub fn link_flags(self) -> &'static [&'static str] {
-        &[]
-    }
-
     /// Returns the command that runs `program` here.
     pub fn command(self, kit: &Installation, program: &Path) -> Command {
         match self {

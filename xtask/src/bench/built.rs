@@ -1,4 +1,4 @@
-//! Builds a program in one of the three ways, and runs it on the simulator.
+//! Builds a program for one of the runtimes, and runs it on the simulator.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tempfile::TempDir;
 
 use super::resources::{self, Kernels};
-use super::{Outcome, Runtime};
+use super::{Outcome, Runtime, hot_loop};
 use crate::process::Run;
 use crate::suite::Program;
 use crate::tools::Peer;
@@ -32,6 +32,10 @@ pub struct Tools<'a> {
     pub peer: Option<&'a Peer>,
     /// The flag that sets how hard the compilers optimize.
     pub level: &'a str,
+    /// The kernels take their teams from an argument, and have 256 threads.
+    pub has_fixed_grid: bool,
+    /// NVIDIA's disassembler. Without it, hot loops are not measured.
+    pub nvdisasm: Option<&'a Path>,
 }
 
 impl<'a> Tools<'a> {
@@ -40,6 +44,8 @@ impl<'a> Tools<'a> {
             kit,
             peer,
             level: "-O3",
+            has_fixed_grid: false,
+            nvdisasm: None,
         }
     }
 }
@@ -80,14 +86,12 @@ impl<'a> Built<'a> {
             runtime,
             folder: tempfile::tempdir()?,
         };
-        let flags = [tools.level, "-Wl,--save-temps"];
+        let mut flags = vec![tools.level, "-Wl,--save-temps"];
+        flags.extend(tools.has_fixed_grid.then_some("-DFIXED_GRID"));
         if runtime != Runtime::Peer {
-            let bare = if runtime == Runtime::Native {
-                BARE
-            } else {
-                &[]
-            };
-            let flags = [&flags, bare].concat();
+            if runtime != Runtime::Lanework {
+                flags.extend(BARE);
+            }
             program.compile(tools.kit, arch, &flags, &built.path())?;
             return Ok(Some(built));
         }
@@ -126,6 +130,17 @@ impl<'a> Built<'a> {
         match arch.target {
             Target::Nvptx => resources::of_ptx(kit, arch, &self.temporary(&format!("{arch}.s"))?),
             Target::Amdgcn => resources::of_code_object(kit, &self.temporary(".img")?),
+        }
+    }
+
+    /// Returns the instructions and loads in the hot loop of the program's one kernel, if it has one and that is wanted.
+    pub fn hot_loop(&self) -> Result<Option<[u64; 2]>> {
+        let (kit, Some(nvdisasm)) = (self.tools.kit, self.tools.nvdisasm) else {
+            return Ok(None);
+        };
+        match self.arch.target {
+            Target::Nvptx => hot_loop::of_cubin(nvdisasm, &self.temporary(".img")?),
+            Target::Amdgcn => hot_loop::of_code_object(kit, &self.temporary(".img")?),
         }
     }
 

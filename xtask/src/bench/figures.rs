@@ -11,14 +11,39 @@ use crate::Arch;
 #[serde(rename_all = "snake_case")]
 pub enum Runtime {
     Lanework,
+    /// The same kernel, line for line by hand.
+    Plain,
     /// LLVM 19's runtime and compiler.
     Peer,
-    /// A kernel written for the hardware, with no runtime.
+    /// A kernel that is tuned for the hardware, and free to do the work another way.
     Native,
 }
 
 impl Runtime {
-    pub const ALL: [Self; 3] = [Self::Lanework, Self::Peer, Self::Native];
+    pub const RIVALS: [Self; 3] = [Self::Plain, Self::Peer, Self::Native];
+}
+
+/// How a kernel is launched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Setting {
+    /// With no clause, so that Lanework chooses the grid.
+    Default,
+    /// On few teams, whose threads each take many iterations.
+    Long,
+    /// With a thread for each iteration, where the start and the end of a kernel count most.
+    Short,
+}
+
+impl Setting {
+    /// Those in which all runtimes have one grid.
+    pub const FIXED: [Self; 2] = [Self::Long, Self::Short];
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 impl fmt::Display for Runtime {
@@ -41,6 +66,10 @@ pub enum Measure {
     SharedBytes,
     StackBytes,
     CodeBytes,
+    /// The machine instructions of the longest straight loop that reads global memory.
+    HotLoop,
+    /// Its loads, which show how often it is unrolled.
+    HotLoopLoads,
     /// Taken of `dot` alone, in a launch of its own.
     #[serde(rename = "busiest_warp_1024_teams")]
     BusiestWarp1024Teams,
@@ -77,6 +106,9 @@ pub enum Outcome {
     /// It gave a wrong result, or the simulator stopped it for a fault.
     #[serde(rename = "wrong")]
     Wrong,
+    /// It ignored the clauses that set the grid.
+    #[serde(rename = "other grid")]
+    OtherGrid,
 }
 
 impl fmt::Display for Outcome {
@@ -89,6 +121,7 @@ impl fmt::Display for Outcome {
 pub struct Row {
     pub kernel: String,
     pub arch: String,
+    pub setting: Setting,
     pub runtime: Runtime,
     pub status: Outcome,
     #[serde(flatten)]
@@ -97,10 +130,11 @@ pub struct Row {
 
 impl Row {
     /// Returns a row with no figure yet.
-    pub fn new(kernel: &str, arch: Arch, runtime: Runtime) -> Self {
+    pub fn new(kernel: &str, arch: Arch, setting: Setting, runtime: Runtime) -> Self {
         Self {
             kernel: kernel.into(),
             arch: arch.name.into(),
+            setting,
             runtime,
             status: Outcome::Ok,
             figures: Measure::COMMON.map(|measure| (measure, None)).into(),
@@ -122,10 +156,11 @@ impl Row {
         self.get(Measure::Teams).zip(self.get(Measure::Threads))
     }
 
-    /// Finds the row of the same kernel and architecture for `runtime`.
+    /// Finds the row of the same kernel, architecture and setting for `runtime`.
     pub fn beside<'a>(&self, runtime: Runtime, rows: &'a [Self]) -> Option<&'a Self> {
         rows.iter().find(|row| {
-            (&row.kernel, &row.arch, row.runtime) == (&self.kernel, &self.arch, runtime)
+            (&row.kernel, &row.arch, row.setting, row.runtime)
+                == (&self.kernel, &self.arch, self.setting, runtime)
         })
     }
 

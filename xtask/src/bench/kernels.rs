@@ -1,24 +1,23 @@
-//! Measures the kernels: each program in `bitcode-tests/benches`, and its namesake in `native`.
+//! Measures the kernels: each program in `bitcode-tests/benches`, and its namesakes in `plain` and `native`.
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Built, Launch, Measure, Outcome, Row, Runtime, Tools, folder, programs_in};
+use super::{Built, Measure, Outcome, Row, Runtime, Setting, Tools, folder, programs_in};
 use crate::Arch;
 use crate::suite::Program;
 
 /// The problem size. The simulator runs each kernel at this size in a fraction of a second.
 pub const SIZE: u64 = 1 << 16;
 
+/// The threads of a team, in the settings with a fixed grid.
+const THREADS: u64 = 256;
+
 /// The kernel that is also measured with many teams, which shows the cost of folding their results.
-const WIDE_KERNEL: &str = "dot";
-const WIDE_SIZE: u64 = 1 << 18;
+pub const WIDE_KERNEL: &str = "dot";
 const WIDE_TEAMS: u64 = 1024;
 
-/// The first lowers NVIDIA's default. The second raises AMD's, for the simulator's 4 compute units.
-const WIDE_SETTINGS: [(&str, &str); 2] = [
-    ("OMP_NUM_TEAMS", "1024"),
-    ("LIBOMPTARGET_AMDGPU_TEAMS_PER_CU", "256"),
-];
+/// The kernel that has one team.
+const NARROW_KERNEL: &str = "critical";
 
 /// What follows a kernel's name in that of its Fortran form.
 pub const IN_FORTRAN: &str = "_fortran";
@@ -36,16 +35,20 @@ pub fn in_fortran() -> Result<Vec<Program>> {
     Ok(programs)
 }
 
-/// Returns the native form of a kernel, if it has one.
-pub fn native(kernel: &Program) -> Option<Program> {
-    let source = folder("native").join(format!("{}.cpp", kernel.name));
+/// Returns the source that `runtime` has of a kernel.
+pub fn source_for(runtime: Runtime, kernel: &Program) -> Option<Program> {
+    if matches!(runtime, Runtime::Lanework | Runtime::Peer) {
+        return Some(kernel.clone());
+    }
+    let source = folder(&runtime.to_string()).join(format!("{}.cpp", kernel.name));
     source.is_file().then(|| Program {
         name: kernel.name.clone(),
         sources: vec![source],
     })
 }
 
-/// Returns Lanework's row, and then those of the `rivals` that have the kernel, all on one grid.
+/// Returns Lanework's row on its own grid. For a kernel in C there follow its rows on the fixed grids,
+/// and those of the `rivals` that have the kernel.
 pub fn measure(
     tools: Tools,
     kernel: &Program,
@@ -53,33 +56,50 @@ pub fn measure(
     size: u64,
     rivals: &[Runtime],
 ) -> Result<Vec<Row>> {
-    let mut grids = Grids::default();
+    let mut jobs = vec![(Runtime::Lanework, &[Setting::Default][..])];
+    if !kernel.is_fortran() {
+        jobs.extend(
+            [Runtime::Lanework]
+                .iter()
+                .chain(rivals)
+                .map(|&it| (it, &Setting::FIXED[..])),
+        );
+    }
     let mut rows = Vec::new();
-    for &runtime in [Runtime::Lanework].iter().chain(rivals) {
-        let program = match runtime {
-            Runtime::Native => native(kernel),
-            _ => Some(kernel.clone()),
+    for (runtime, settings) in jobs {
+        let Some(program) = source_for(runtime, kernel) else {
+            continue;
         };
-        let Some(program) = program else { continue };
-        let mut row = Row::new(&kernel.name, arch, runtime);
-        row.status = match Built::new(tools, &program, arch, runtime)? {
-            Some(built) => fill(&mut row, &built, size, &mut grids)
-                .with_context(|| format!("cannot measure {} on {arch}", kernel.name))?,
-            None => Outcome::DoesNotLink,
-        };
-        rows.push(row);
+        let has_fixed_grid = settings == Setting::FIXED;
+        let built = Built::new(
+            Tools {
+                has_fixed_grid,
+                ..tools
+            },
+            &program,
+            arch,
+            runtime,
+        )?;
+        let mut common = Row::new(&kernel.name, arch, settings[0], runtime);
+        built
+            .as_ref()
+            .map(|it| fill_resources(&mut common, it))
+            .transpose()?;
+        for &setting in settings {
+            let mut row = common.clone();
+            row.setting = setting;
+            row.status = match &built {
+                Some(built) => fill_counts(&mut row, built, size)
+                    .with_context(|| format!("cannot measure {} on {arch}", kernel.name))?,
+                None => Outcome::DoesNotLink,
+            };
+            rows.push(row);
+        }
     }
     Ok(rows)
 }
 
-/// The teams and threads that libomptarget chose for Lanework, in each launch.
-#[derive(Default)]
-struct Grids {
-    main: Option<(u64, u64)>,
-    wide: Option<(u64, u64)>,
-}
-
-fn fill(row: &mut Row, built: &Built, size: u64, grids: &mut Grids) -> Result<Outcome> {
+fn fill_resources(row: &mut Row, built: &Built) -> Result<()> {
     let kernels = built.resources()?;
     ensure!(kernels.len() == 1, "a benchmark must have one kernel");
     for used in kernels.values() {
@@ -90,24 +110,49 @@ fn fill(row: &mut Row, built: &Built, size: u64, grids: &mut Grids) -> Result<Ou
             (Measure::CodeBytes, used.code_bytes),
         ]);
     }
-    let launch = match launch_on(&mut grids.main, built, row.runtime, size, &[])? {
+    row.set(
+        [Measure::HotLoop, Measure::HotLoopLoads]
+            .into_iter()
+            .zip(built.hot_loop()?.into_iter().flatten()),
+    );
+    Ok(())
+}
+
+fn fill_counts(row: &mut Row, built: &Built, size: u64) -> Result<Outcome> {
+    let runtime = row.runtime;
+    let on_grid = |size: u64, teams: u64| match built.run(&[size, teams, THREADS], &[])? {
+        Ok(launch) if (launch.teams, launch.threads) != (teams, THREADS) => {
+            ensure!(
+                runtime == Runtime::Peer,
+                "it ran {} teams of {} threads",
+                launch.teams,
+                launch.threads
+            );
+            Ok(Err(Outcome::OtherGrid))
+        }
+        launch => Ok(launch),
+    };
+    let teams = |wanted| {
+        if row.kernel == NARROW_KERNEL {
+            1
+        } else {
+            wanted
+        }
+    };
+    let launch = match row.setting {
+        Setting::Default => built.run(&[size], &[])?,
+        Setting::Long => on_grid(4 * size, teams(16))?,
+        Setting::Short => on_grid(size, teams(size / THREADS))?,
+    };
+    let launch = match launch {
         Ok(launch) => launch,
         Err(outcome) => return Ok(outcome),
     };
-    if row.kernel == WIDE_KERNEL {
-        let wide = launch_on(
-            &mut grids.wide,
-            built,
-            row.runtime,
-            WIDE_SIZE,
-            &WIDE_SETTINGS,
-        )?;
-        let wide = match wide {
-            Ok(launch) => launch,
+    if row.kernel == WIDE_KERNEL && row.setting == Setting::Short {
+        match on_grid(WIDE_TEAMS * THREADS, WIDE_TEAMS)? {
+            Ok(wide) => row.set([(Measure::BusiestWarp1024Teams, wide.busiest_warp)]),
             Err(outcome) => return Ok(outcome),
-        };
-        ensure!(wide.teams == WIDE_TEAMS, "it ran {} teams", wide.teams);
-        row.set([(Measure::BusiestWarp1024Teams, wide.busiest_warp)]);
+        }
     }
     row.set([
         (Measure::Teams, launch.teams),
@@ -118,29 +163,4 @@ fn fill(row: &mut Row, built: &Built, size: u64, grids: &mut Grids) -> Result<Ou
         (Measure::Atomics, launch.atomics),
     ]);
     Ok(Outcome::Ok)
-}
-
-/// Runs the program. The first launch sets `grid`, and every later one must have it too.
-fn launch_on(
-    grid: &mut Option<(u64, u64)>,
-    built: &Built,
-    runtime: Runtime,
-    size: u64,
-    settings: &[(&str, &str)],
-) -> Result<Result<Launch, Outcome>> {
-    let launch = match (runtime, *grid) {
-        (Runtime::Native, Some((teams, threads))) => {
-            built.run(&[size, teams, threads], settings)?
-        }
-        _ => built.run(&[size], settings)?,
-    };
-    if let Ok(Launch { teams, threads, .. }) = launch {
-        let (all_teams, all_threads) = *grid.get_or_insert((teams, threads));
-        ensure!(
-            (teams, threads) == (all_teams, all_threads),
-            "the grids differ: {all_teams} teams of {all_threads} threads for lanework, \
-             and {teams} of {threads} for {runtime}"
-        );
-    }
-    Ok(launch)
 }

@@ -3,6 +3,7 @@
 mod built;
 pub mod constructs;
 mod figures;
+mod hot_loop;
 pub mod kernels;
 pub mod neighbours;
 pub mod record;
@@ -15,7 +16,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use built::{Built, Launch, Tools};
-pub use figures::{Measure, Outcome, Row, Runtime};
+pub use figures::{Measure, Outcome, Row, Runtime, Setting};
 
 use crate::suite::Program;
 use crate::{Arch, root};

@@ -6,13 +6,13 @@ use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rayon::prelude::*;
 
-use crate::bench::report::{page, tables};
+use crate::bench::report::{page, tables, targets, times};
 use crate::bench::{ARCHES, Row, Runtime, Tools, constructs, kernels, neighbours, record, tasks};
 use crate::suite::Program;
-use crate::tools::Peer;
+use crate::tools::{self, Peer};
 use crate::{Arch, Kit, say};
 
-/// The parts of the benchmark that have a table of their own. `--quick` runs them only if named.
+/// The parts of the benchmark that have a table of their own. `--quick` and `--record` leave them out.
 const STUDIES: [&str; 2] = ["tasks", "neighbours"];
 
 #[derive(clap::Args)]
@@ -29,12 +29,15 @@ pub struct Options {
     /// Build only with Lanework, and compare with the recorded figures of the others
     #[arg(long, conflicts_with = "size")]
     quick: bool,
-    /// Save a list of rows, one for each kernel, architecture and runtime
+    /// Save a list of rows, one for each kernel, architecture, setting and runtime
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
     /// Make the figures the tests' budgets, and put them in docs/performance.md
     #[arg(long, conflicts_with_all = ["only", "arch", "size", "quick"])]
     record: bool,
+    /// Measure nothing, and report the times that a bundle's `bench` has saved on a GPU
+    #[arg(long, value_name = "FILE", exclusive = true)]
+    times: Option<PathBuf>,
 }
 
 /// Some kernels would round another size down, and then not all do the same work.
@@ -44,23 +47,34 @@ fn whole_rounds(size: u64) -> Result<u64> {
 }
 
 pub fn bench(options: &Options) -> Result<()> {
+    if let Some(file) = &options.times {
+        println!("{}", times::report(file)?);
+        return Ok(());
+    }
     let arches = options.arch.map_or(ARCHES.to_vec(), |arch| vec![arch]);
     let [kernels, constructs, fortran] = choose(&options.only)?;
     let targets: Vec<_> = arches.iter().map(|arch| arch.target).collect();
     let kit = Kit::prepare(&targets)?;
     kit.build_simulator()?;
     let peer = (!options.quick).then(|| Peer::find(&targets)).transpose()?;
-    let tools = Tools::new(&kit, peer.as_ref());
+    let nvdisasm = (!options.quick).then(tools::nvdisasm).transpose()?;
+    let tools = Tools {
+        nvdisasm: nvdisasm.as_deref(),
+        ..Tools::new(&kit, peer.as_ref())
+    };
 
     let recorded = options.quick.then(record::load).transpose()?;
     let rows = for_each(&arches, &kernels, |kernel, arch| {
-        let rivals = [Runtime::Peer, Runtime::Native];
+        let rivals = Runtime::RIVALS;
         match &recorded {
             None => kernels::measure(tools, kernel, arch, options.size, &rivals),
             Some(recorded) => {
                 let mut rows = kernels::measure(tools, kernel, arch, options.size, &[])?;
-                let others = rivals.map(|rival| rows[0].beside(rival, recorded));
-                rows.extend(others.into_iter().flatten().cloned());
+                let others = rivals.iter().flat_map(|&rival| {
+                    rows.iter()
+                        .filter_map(move |row| row.beside(rival, recorded))
+                });
+                rows.extend(others.cloned().collect::<Vec<_>>());
                 Ok(rows)
             }
         }
@@ -70,10 +84,9 @@ pub fn bench(options: &Options) -> Result<()> {
         constructs::measure(tools, construct, arch)
     })?;
 
-    let mut others = Vec::new();
     for study in STUDIES {
         if options.only.iter().any(|name| name == study)
-            || options.only.is_empty() && !options.quick
+            || options.only.is_empty() && !options.quick && !options.record
         {
             say!("measuring {study}");
             let table = match study {
@@ -83,7 +96,6 @@ pub fn bench(options: &Options) -> Result<()> {
                 })?),
             };
             println!("## The {study}\n\n{table}\n");
-            others.push((study, table));
         }
     }
 
@@ -103,8 +115,7 @@ pub fn bench(options: &Options) -> Result<()> {
         record::save(path, &[&rows[..], &fortran].concat())?;
     }
     if options.record {
-        others.push(("constructs", tables::constructs(&costs)));
-        page::refresh(&rows, others)?;
+        page::refresh(&rows, vec![("fortran", tables::fortran(&fortran, &rows))])?;
         record::save(&record::path(), &rows)?;
         say!(
             "wrote {} and {}",
@@ -174,7 +185,11 @@ fn print(rows: &[Row], costs: &[constructs::Row], options: &Options) {
         );
     }
     if !rows.is_empty() {
-        for (name, table) in page::kernel_tables(rows) {
+        for (name, table) in [
+            ("figures", tables::figures(rows)),
+            ("ratios", tables::headline(rows)),
+            ("targets", targets::table(rows)),
+        ] {
             println!("## The {name}, for {} elements\n\n{table}\n", options.size);
         }
     }

@@ -4,14 +4,12 @@ pub mod page;
 mod plot;
 pub mod tables;
 pub mod targets;
+pub mod times;
 
 use tabled::builder::Builder;
 use tabled::settings::Style;
 
-use super::{Measure, Row, Runtime};
-
-/// The kernel that leaves nothing to a runtime, and so stays out of the means.
-const STREAMING: &str = "triad";
+use super::{Measure, Row, Runtime, Setting};
 
 /// What stands for a figure that does not exist.
 const ABSENT: &str = "-";
@@ -20,6 +18,10 @@ fn markdown(header: &[&str], lines: impl IntoIterator<Item = Vec<String>>) -> St
     let mut table = Builder::from_iter(lines);
     table.insert_record(0, header.iter().copied());
     table.build().with(Style::markdown()).to_string()
+}
+
+fn shown(ratio: Option<f64>) -> String {
+    ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"))
 }
 
 /// Returns Lanework's rows for each architecture.
@@ -33,11 +35,25 @@ fn by_arch(rows: &[Row]) -> Vec<Vec<&Row>> {
         .collect()
 }
 
-/// Returns the geometric mean of the ratios that exist, for all kernels but the streaming one.
-fn mean(ours: &[&Row], measure: Measure, rival: Runtime, rows: &[Row]) -> Option<f64> {
-    let counted = ours.iter().filter(|row| row.kernel != STREAMING);
-    let logs: Vec<_> = counted
-        .filter_map(|row| Some(row.ratio(measure, rival, rows)?.ln()))
-        .collect();
-    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+fn in_setting<'a>(ours: &[&'a Row], setting: Setting) -> Vec<&'a Row> {
+    ours.iter()
+        .copied()
+        .filter(|row| row.setting == setting)
+        .collect()
+}
+
+/// Returns the ratios that exist.
+fn ratios(ours: &[&Row], measure: Measure, rival: Runtime, rows: &[Row]) -> Vec<f64> {
+    ours.iter()
+        .filter_map(|row| row.ratio(measure, rival, rows))
+        .collect()
+}
+
+fn geometric_mean(ratios: &[f64]) -> Option<f64> {
+    let logs = ratios.iter().map(|ratio| ratio.ln());
+    (!ratios.is_empty()).then(|| (logs.sum::<f64>() / ratios.len() as f64).exp())
+}
+
+fn worst(ratios: &[f64]) -> Option<f64> {
+    ratios.iter().copied().reduce(f64::max)
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::{plot, tables, targets};
+use super::{plot, tables};
 use crate::bench::Row;
 use crate::root;
 
@@ -15,19 +15,13 @@ pub fn path() -> PathBuf {
     root().join("docs/performance.md")
 }
 
-/// Returns the name and text of each table that follows from the kernels' rows.
-pub fn kernel_tables(rows: &[Row]) -> [(&'static str, String); 3] {
-    [
-        ("figures", tables::figures(rows)),
-        ("ratios", tables::ratios(rows)),
-        ("targets", targets::table(rows)),
-    ]
-}
-
-/// Rewrites the tables of the kernels, and the `others` by their names.
+/// Rewrites the table of the kernels, and the `others` by their names.
 pub fn refresh(rows: &[Row], others: Vec<(&str, String)>) -> Result<()> {
     let mut page = fs::read_to_string(path())?;
-    for (name, table) in kernel_tables(rows).into_iter().chain(others) {
+    for (name, table) in [("headline", tables::headline(rows))]
+        .into_iter()
+        .chain(others)
+    {
         let start = format!("<!-- {name} -->");
         let parts = page.split_once(&start);
         let (before, after) = parts

@@ -1,20 +1,27 @@
-//! A bar chart of each kernel's warp instructions, as a share of the peer's.
+//! A bar chart of each kernel's warp instructions, over those of the plain kernel.
 
 use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::by_arch;
-use crate::bench::{Measure, Row, Runtime};
+use super::{by_arch, in_setting};
+use crate::bench::{Measure, Row, Runtime, Setting};
 
 const FONT: &str = "sans-serif";
-const PANEL: (u32, u32) = (900, 290);
-const BAR_WIDTH: f64 = 0.27;
-const BARS: [(Runtime, &str, RGBColor); 3] = [
-    (Runtime::Peer, "LLVM 19", RGBColor(170, 170, 170)),
-    (Runtime::Lanework, "Lanework", RGBColor(0, 114, 178)),
-    (Runtime::Native, "native", RGBColor(230, 159, 0)),
+const PANEL: (u32, u32) = (1150, 290);
+const BAR_WIDTH: f64 = 0.4;
+const BARS: [(Setting, &str, RGBColor); 2] = [
+    (
+        Setting::Long,
+        "long: many iterations a thread",
+        RGBColor(0, 114, 178),
+    ),
+    (
+        Setting::Short,
+        "short: one iteration a thread",
+        RGBColor(230, 159, 0),
+    ),
 ];
 
 pub fn svg(rows: &[Row]) -> Result<String> {
@@ -33,14 +40,11 @@ pub fn svg(rows: &[Row]) -> Result<String> {
 }
 
 fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> Result<()> {
-    let share = |row: &Row, runtime| {
-        row.beside(runtime, rows)?
-            .ratio(Measure::WarpInstructions, Runtime::Peer, rows)
-    };
-    let shares = ours.iter().filter_map(|row| share(row, Runtime::Lanework));
-    let top = shares.fold(1.0, f64::max) * 1.55;
+    let share = |row: &Row| row.ratio(Measure::WarpInstructions, Runtime::Plain, rows);
+    let top = ours.iter().filter_map(|row| share(row)).fold(1.0, f64::max) * 1.55;
+    let kernels = in_setting(ours, Setting::Long);
     let title = format!(
-        "{}: simulated warp instructions, relative to LLVM 19",
+        "{}: simulated warp instructions, OpenMP over the same kernel by hand",
         ours[0].arch
     );
     let mut chart = ChartBuilder::on(area)
@@ -48,8 +52,8 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> 
         .margin(10)
         .x_label_area_size(25)
         .y_label_area_size(40)
-        .build_cartesian_2d(-0.5..ours.len() as f64 - 0.5, 0.0..top)?;
-    let kernel_at = |&x: &f64| match ours.get(x as usize) {
+        .build_cartesian_2d(-0.5..kernels.len() as f64 - 0.5, 0.0..top)?;
+    let kernel_at = |&x: &f64| match kernels.get(x as usize) {
         Some(row) if x.fract() == 0.0 => row.kernel.clone(),
         _ => String::new(),
     };
@@ -57,20 +61,17 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> 
         .configure_mesh()
         .disable_x_mesh()
         .max_light_lines(0)
-        .x_labels(ours.len() + 1)
+        .x_labels(kernels.len() + 1)
         .x_label_formatter(&kernel_at)
         .y_labels(5)
-        .label_style((FONT, 16))
+        .label_style((FONT, 14))
         .draw()?;
 
     let note = TextStyle::from((FONT, 13)).pos(Pos::new(HPos::Center, VPos::Bottom));
-    for (place, (runtime, name, colour)) in (-1..).zip(BARS) {
-        let bars = ours.iter().enumerate().filter_map(|(index, row)| {
-            Some((
-                index as f64 + f64::from(place) * BAR_WIDTH,
-                share(row, runtime)?,
-            ))
-        });
+    for (place, (setting, name, colour)) in [-0.5, 0.5].into_iter().zip(BARS) {
+        let bars = in_setting(ours, setting).into_iter().enumerate();
+        let bars =
+            bars.filter_map(|(index, row)| Some((index as f64 + place * BAR_WIDTH, share(row)?)));
         let half = BAR_WIDTH / 2.0;
         let shapes = bars
             .clone()
@@ -79,21 +80,8 @@ fn panel(area: &DrawingArea<SVGBackend, Shift>, ours: &[&Row], rows: &[Row]) -> 
             .draw_series(shapes)?
             .label(name)
             .legend(move |(x, y)| Rectangle::new([(x, y - 5), (x + 10, y + 5)], colour.filled()));
-        if runtime != Runtime::Peer {
-            chart.draw_series(bars.map(|(x, y)| Text::new(format!("{y:.2}"), (x, y), &note)))?;
-        }
+        chart.draw_series(bars.map(|(x, y)| Text::new(format!("{y:.2}"), (x, y), &note)))?;
     }
-    let failures = ours.iter().enumerate().filter_map(|(index, row)| {
-        let peer = row
-            .beside(Runtime::Peer, rows)
-            .filter(|peer| peer.grid().is_none())?;
-        Some(Text::new(
-            format!("peer: {}", peer.status),
-            (index as f64, top / 30.0),
-            &note,
-        ))
-    });
-    chart.draw_series(failures)?;
     let mut legend = chart.configure_series_labels();
     legend
         .position(SeriesLabelPosition::UpperRight)

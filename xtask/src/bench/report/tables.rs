@@ -1,14 +1,14 @@
 //! The tables of figures, of ratios and of constructs, in Markdown.
 
-use super::{ABSENT, STREAMING, by_arch, markdown, mean};
+use super::{ABSENT, by_arch, geometric_mean, in_setting, markdown, ratios, shown, worst};
 use crate::Arch;
 use crate::bench::Measure::*;
-use crate::bench::Runtime::{Native, Peer};
+use crate::bench::Runtime::{Native, Peer, Plain};
 use crate::bench::constructs::{self, Cost};
 use crate::bench::kernels::IN_FORTRAN;
 use crate::bench::neighbours;
 use crate::bench::tasks::Comparison;
-use crate::bench::{Measure, Outcome, Row, Runtime};
+use crate::bench::{Measure, Outcome, Row, Runtime, Setting};
 
 const FIGURES: [(&str, Measure); 8] = [
     ("Warp instructions", WarpInstructions),
@@ -21,19 +21,19 @@ const FIGURES: [(&str, Measure); 8] = [
     ("Code bytes", CodeBytes),
 ];
 
-const RATIOS: [(&str, Measure, Runtime); 7] = [
-    ("Instructions / peer", WarpInstructions, Peer),
-    ("Busiest / peer", BusiestWarp, Peer),
-    ("Registers / peer", Registers, Peer),
-    ("Code / peer", CodeBytes, Peer),
-    ("Instructions / native", WarpInstructions, Native),
-    ("Busiest / native", BusiestWarp, Native),
-    ("Registers / native", Registers, Native),
+/// The columns of ratios in the headline.
+const RATIOS: [(&str, Runtime, Setting); 6] = [
+    ("Plain, long", Plain, Setting::Long),
+    ("Plain, short", Plain, Setting::Short),
+    ("LLVM, long", Peer, Setting::Long),
+    ("LLVM, short", Peer, Setting::Short),
+    ("Tuned, long", Native, Setting::Long),
+    ("Tuned, short", Native, Setting::Short),
 ];
 
 /// A line for each row.
 pub fn figures(rows: &[Row]) -> String {
-    let mut header = vec!["GPU", "Kernel", "Runtime", "Grid"];
+    let mut header = vec!["GPU", "Kernel", "Runtime", "Setting", "Grid"];
     header.extend(FIGURES.map(|(title, _)| title));
     let lines = rows.iter().map(|row| {
         let grid = match row.grid() {
@@ -44,6 +44,7 @@ pub fn figures(rows: &[Row]) -> String {
             row.arch.clone(),
             row.kernel.clone(),
             row.runtime.to_string(),
+            row.setting.to_string(),
             grid,
         ];
         line.extend(FIGURES.map(|(_, measure)| {
@@ -55,48 +56,57 @@ pub fn figures(rows: &[Row]) -> String {
     markdown(&header, lines)
 }
 
-/// Lanework's figures over those of the peer and of the native kernels.
-pub fn ratios(rows: &[Row]) -> String {
+/// Lanework's warp instructions over those of each rival, and its machine code beside the plain kernel's.
+pub fn headline(rows: &[Row]) -> String {
     let mut header = vec!["GPU", "Kernel"];
     header.extend(RATIOS.map(|(title, ..)| title));
+    header.extend(["Hot loop", "Registers"]);
     let mut lines = Vec::new();
     for ours in by_arch(rows) {
-        for row in &ours {
+        let columns = RATIOS.map(|(_, rival, setting)| (rival, in_setting(&ours, setting)));
+        for (index, row) in columns[0].1.iter().enumerate() {
             let mut line = vec![row.arch.clone(), row.kernel.clone()];
-            line.extend(
-                RATIOS.map(|(_, measure, rival)| match row.beside(rival, rows) {
-                    Some(other) if other.status != Outcome::Ok && measure == WarpInstructions => {
-                        format!("{rival}: {}", other.status)
-                    }
-                    _ => shown(row.ratio(measure, rival, rows)),
-                }),
-            );
+            line.extend(columns.iter().map(
+                |(rival, ours)| match ours[index].beside(*rival, rows) {
+                    Some(other) if other.status != Outcome::Ok => other.status.to_string(),
+                    _ => shown(ours[index].ratio(WarpInstructions, *rival, rows)),
+                },
+            ));
+            let cells: [fn(&Row) -> Option<String>; 2] = [
+                |it| Some(format!("{} ({})", it.get(HotLoop)?, it.get(HotLoopLoads)?)),
+                |it| Some(it.get(Registers)?.to_string()),
+            ];
+            line.extend(cells.map(|cell| {
+                let both = [Some(*row), row.beside(Plain, rows)];
+                both.map(|it| it.and_then(cell).unwrap_or(ABSENT.into()))
+                    .join(" / ")
+            }));
             lines.push(line);
         }
-        let mut line = vec![
-            ours[0].arch.clone(),
-            format!("geometric mean, no {STREAMING}"),
+        let summaries = [
+            ("**Geometric mean**", geometric_mean as fn(&[f64]) -> _),
+            ("**Worst**", worst),
         ];
-        line.extend(RATIOS.map(|(_, measure, rival)| shown(mean(&ours, measure, rival, rows))));
-        lines.push(line);
+        for (title, summary) in summaries {
+            let mut line = vec![ours[0].arch.clone(), title.into()];
+            line.extend(columns.iter().map(|(rival, ours)| {
+                shown(summary(&ratios(ours, WarpInstructions, *rival, rows)))
+            }));
+            lines.push(line);
+        }
     }
     markdown(&header, lines)
 }
 
-/// The figures of the `fortran` kernels, and their instructions over those of the C forms in `rows`.
+/// The warp instructions of the `fortran` kernels, over those of the C forms in `rows`.
 pub fn fortran(fortran: &[Row], rows: &[Row]) -> String {
-    let mut header = vec!["GPU", "Kernel", "Instructions / C"];
-    header.extend(FIGURES.map(|(title, _)| title));
     let lines = fortran.iter().map(|row| {
         let mut as_c = row.clone();
         as_c.kernel = row.kernel.replace(IN_FORTRAN, "");
         let ratio = as_c.ratio(WarpInstructions, Runtime::Lanework, rows);
-        let ratio = ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"));
-        let mut line = vec![row.arch.clone(), row.kernel.clone(), ratio];
-        line.extend(FIGURES.map(|(_, measure)| row.get(measure).unwrap_or(0).to_string()));
-        line
+        vec![row.arch.clone(), as_c.kernel, shown(ratio)]
     });
-    markdown(&header, lines)
+    markdown(&["GPU", "Kernel", "Fortran / C"], lines)
 }
 
 /// What a team spends on each construct. A cell has a figure for each runtime.
@@ -174,8 +184,4 @@ pub fn neighbours(rows: &[(Arch, Vec<neighbours::Row>)]) -> String {
         .iter()
         .flat_map(|(arch, all)| all.iter().map(|row| line(*arch, row)));
     markdown(&header, lines)
-}
-
-fn shown(ratio: Option<f64>) -> String {
-    ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"))
 }

@@ -15,7 +15,6 @@ use crate::{Arch, Kit, Target, files, say};
 const FOLDER: &str = "benchmark";
 const SCRIPT: &str = "bench";
 const RUNNER: &str = include_str!("../../../assets/bundle-bench");
-const REPORT: &str = include_str!("../../../assets/bundle-report.awk");
 
 pub struct Programs {
     arch: Arch,
@@ -52,7 +51,7 @@ impl Programs {
         });
         self.add_programs(Tools::new(kit, peer.as_ref()), &out)?;
         add_interposer(kit, &out)?;
-        for sources in ["native", "timing"] {
+        for sources in ["native", "plain", "timing"] {
             files::copy_tree(&folder(sources), &out.join(sources))?;
         }
         for (file, list) in [("kernels", &self.kernels), ("constructs", &self.constructs)] {
@@ -60,7 +59,6 @@ impl Programs {
             files::write(&out.join(file), &names.collect::<String>())?;
         }
         files::write(&out.join("arch"), self.arch.name)?;
-        files::write(&out.join("report.awk"), REPORT)?;
         files::write_script(&bundle.join(SCRIPT), RUNNER)
     }
 

@@ -10,7 +10,6 @@ use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::device::STACK_SIZE;
 use crate::suite::{Build, Program};
 use crate::{Arch, Kit, Target, files, say, target_dir};
 
@@ -61,8 +60,7 @@ pub fn bundle(options: &Options) -> Result<()> {
     let new = scratch.path();
     libraries::gather(&kit.llvm, &new.join("lib"))?;
     add_tests(&kit, &programs, options.arch, new)?;
-    let environment = ENVIRONMENT.replace("@STACK_SIZE@", STACK_SIZE);
-    files::write(&new.join("environment"), &environment)?;
+    files::write(&new.join("environment"), ENVIRONMENT)?;
     if !timed.is_empty() {
         timed.add(&kit, !options.no_peer, new)?;
     }
