@@ -17,6 +17,9 @@ const CHECKED: Build = Build {
     ..Build::O2
 };
 
+/// `library.rs` tests what happens without it.
+const CANCELLATION: [(&str, &str); 1] = [("OMP_CANCELLATION", "true")];
+
 fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<()> {
     let variant = match build {
         CHECKED => Variant::Checked,
@@ -24,10 +27,14 @@ fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<
     };
     let built = Built::with(variant, program, device.arch(), build.flags)?;
     if let Device::Gpu(_) = device {
-        return expect_ok(&mut device.command(&KIT, &built.path()));
+        return expect_ok(device.command(&KIT, &built.path()).envs(CANCELLATION));
     }
     for seed in 0..seeds {
-        expect_ok(KIT.schedule(device.arch(), seed).arg(built.path()))?;
+        expect_ok(
+            KIT.schedule(device.arch(), seed)
+                .arg(built.path())
+                .envs(CANCELLATION),
+        )?;
     }
     Ok(())
 }

@@ -104,14 +104,14 @@ fn a_thread_can_stop_while_others_wait_for_it_in_every_build() {
 }
 
 #[test]
-fn a_link_flag_lets_threads_spin_on_each_other_in_lockstep() {
-    let run = |flags: &[&str]| {
-        let flags = [&["-DNO_YIELD"], flags].concat();
-        let built = Built::named("spinning", Arch::GFX90A, &flags).unwrap();
-        expect_ok(&mut built.simulate(&[]))
-    };
-    assert!(run(&[]).unwrap_err().to_string().contains("deadlock"));
-    run(&["-Xoffload-linker-amdgcn-amd-amdhsa", "-ulanework_safesync"]).unwrap();
+fn a_link_flag_gives_every_kernel_one_thread_a_warp() {
+    let flags = [
+        "-DTHREADS=2",
+        "-Xoffload-linker-amdgcn-amd-amdhsa",
+        "-ulanework_safesync",
+    ];
+    let built = Built::named("waiting_lanes", Arch::GFX90A, &flags).unwrap();
+    expect_ok(&mut built.simulate(&[])).unwrap();
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn only_programs_that_need_them_have_the_hosts_client_and_the_heap() {
     let has = |name, arch| {
         let built = Built::named(name, arch, &["-Wl,--save-temps"]).unwrap();
         let ir = built.linked_ir().unwrap();
-        ["@__llvm_rpc_client", "@__lanework_global_ARENA"].map(|symbol| ir.contains(symbol))
+        ["@__llvm_rpc_client", "@lanework_host_heap"].map(|symbol| ir.contains(symbol))
     };
     assert_eq!(has("device_printf", Arch::GFX90A), [true, false]);
     assert_eq!(has("device_printf", Arch::SM_90), [false; 2]);
@@ -144,23 +144,64 @@ fn only_programs_that_need_them_have_the_hosts_client_and_the_heap() {
     }
 }
 
+/// Two libraries that `dlopen` loads, one of them twice, beside a program that prints or does not.
 #[test]
-#[ignore = "slow: `--full` runs it"]
-fn an_image_that_the_host_never_answers_stops() {
-    let run = |arch| {
-        let flags = ["-DLIBRARY", "-shared", "-fPIC"];
-        let library = build("output/two_images.c", arch, &flags);
-        let program = build(
-            "output/two_images.c",
-            arch,
-            &[library.path().to_str().unwrap()],
+fn every_image_of_a_program_can_print() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let libraries = ["-DLIBRARY=1", "-DLIBRARY=2"]
+            .map(|it| build("output/images.c", arch, &[it, "-shared", "-fPIC"]));
+        for (flag, own) in [("-DPRINTS=1", "program\n"), ("-DPRINTS=0", "")] {
+            let program = build("output/images.c", arch, &[flag]);
+            let mut command = program.simulate(&[]);
+            let [out, _] = streams(command.args(libraries.iter().map(Built::path)));
+            assert_eq!(
+                out,
+                format!("library 1\n{own}library 2\nlibrary 1\n{own}library 2\n"),
+                "{arch}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_environment_decides_on_cancellation_and_the_heaps_size() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        let built = build("output/environment.c", arch, &[]);
+        let run = |variables: &[(&str, &str)]| {
+            let mut command = built.simulate(&[]);
+            command
+                .env_remove("OMP_CANCELLATION")
+                .envs(variables.iter().copied());
+            command
+        };
+        let ignored = "cancellation 0, 64 iterations, 8 tasks\n";
+        assert_eq!(run(&[]).read().unwrap(), ignored);
+        assert_eq!(
+            run(&[("OMP_CANCELLATION", "false")]).read().unwrap(),
+            ignored
         );
-        program.simulate(&[]).capture().unwrap()
-    };
-    assert_eq!(run(Arch::SM_90).stdout, b"program\nlibrary\n");
-    let errors = String::from_utf8(run(Arch::GFX90A).stderr).unwrap();
-    let is_named = errors.contains("only_one_image_of_a_program_can_print");
-    assert!(is_named && errors.contains("trap"), "{errors}");
+        let obeyed = run(&[("OMP_CANCELLATION", "true")]).read().unwrap();
+        assert_eq!(obeyed, "cancellation 1, 0 iterations, 0 tasks\n");
+
+        // Its argument makes the program take 300 MB.
+        assert_eq!(
+            run(&[("LANEWORK_HEAP_SIZE", "1M")]).read().unwrap(),
+            ignored
+        );
+        assert_eq!(
+            run(&[("LANEWORK_HEAP_SIZE", "320M")])
+                .arg("large")
+                .read()
+                .unwrap(),
+            ignored
+        );
+        let errors = expect_failure(run(&[]).arg("large")).unwrap();
+        assert!(errors.contains("no room"), "{errors}");
+        for size in ["lots", "1MB", "33G", "-1"] {
+            let errors = expect_failure(&mut run(&[("LANEWORK_HEAP_SIZE", size)])).unwrap();
+            assert!(errors.contains("LANEWORK_HEAP_SIZE must be"), "{errors}");
+        }
+    }
 }
 
 #[test]

@@ -12,7 +12,8 @@ use crate::process::{Run, cargo};
 use crate::tools::Llvm;
 use crate::{Kit, files, root, say, target_dir};
 
-const CPP: [&str; 3] = [
+const CPP: [&str; 4] = [
+    "toolchain/plugin/src/back_end.cpp",
     "toolchain/plugin/src/load.cpp",
     "toolchain/plugin/src/marks.cpp",
     "toolchain/passes/src/ir/missing.cpp",

@@ -1,5 +1,4 @@
-// Simple and nestable locks exclude threads of all teams, whichever lanes ask. On AMD a kernel that
-// may wait for a lock has one thread in each warp; when optimized, other kernels keep all theirs.
+// Simple and nestable locks exclude threads of all teams, whichever lanes ask.
 #include "check.h"
 enum { TEAMS = 2, LOCKS = 3 };
 

@@ -1,11 +1,6 @@
-// Threads of a team wait for each other in loops of their own. On AMD, `lanework_yield` gives such
-// a kernel one thread in each warp. With NO_YIELD, the link must ask for that.
+// Threads of a team wait for each other in loops of their own that call `lanework_yield`.
 #include "check.h"
 #include <lanework.h>
-
-#ifdef NO_YIELD
-#define lanework_yield()
-#endif
 
 static void await(int *word, int value) {
   for (;;) {
@@ -35,7 +30,7 @@ int main(void) {
     order[threads++] = place;
     advance(&done);
   }
-  CHECK(threads >= 4);
+  CHECK(threads >= 128);
   for (int place = 0; place < threads; place++)
     EQUAL(order[place], place);
 

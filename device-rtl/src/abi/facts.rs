@@ -51,6 +51,10 @@ bitflags! {
 
 const THREADS_SHIFT: u32 = 21;
 
+/// The entry of a region whose lanes take turns. It gives `WAITS` only to a kernel in which that
+/// region may be inside another.
+pub const HAS_TURN: &str = "__lanework_has_turn";
+
 /// How the names start of the entries through which a kernel comes to have each fact. A kernel that
 /// can reach none of a fact's entries does not set up the state that they need.
 pub const ENTRIES: [(Facts, &[&str]); 10] = [
@@ -106,6 +110,8 @@ pub const ENTRIES: [(Facts, &[&str]); 10] = [
             "__kmpc_doacross_wait",
             "__kmpc_task_allow_completion_event",
             "lanework_yield",
+            "__lanework_spin",
+            HAS_TURN,
         ],
     ),
     (

@@ -6,14 +6,30 @@
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 
-use super::{Gpu, Hardware, Peers, atomic, global, warp_size};
+use super::{Gpu, Hardware, Peers, atomic, global, host, warp_size};
 use crate::abi::printf;
 use crate::abi::rpc::{Client, Header, PACKET_WORDS, Request, Stream};
+use crate::abi::setup::{Clients, Marked, Record};
 
 /// The host finds this by name and fills it in.
 #[unsafe(no_mangle)]
 #[unsafe(link_section = "lanework.host")]
 static mut __llvm_rpc_client: MaybeUninit<Client> = MaybeUninit::zeroed();
+
+#[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.constant")]
+static mut lanework_host_clients: Marked<Clients> = Clients::INITIAL;
+
+/// libomptarget 22 serves one client on each device, so a program's images all use the first one's.
+#[inline(always)]
+fn client() -> *mut Client {
+    // SAFETY: nothing writes it once the image is loaded.
+    let earlier = unsafe { (&raw const lanework_host_clients.value).as_ref_unchecked() };
+    match earlier.0.get(host::device().device_num as usize) {
+        Some(&address) if address != 0 => core::ptr::with_exposed_provenance_mut(address as usize),
+        _ => (&raw mut __llvm_rpc_client).cast(),
+    }
+}
 
 global! {
     /// Set by the warp that reports why the kernel stops.
@@ -25,11 +41,11 @@ global! {
 /// The polls after which a host that has never answered is given up: some seconds' worth.
 const PATIENCE: u32 = 1 << 22;
 
-/// libomptarget 22 answers only the image that it loaded last, of those that have the client. With
-/// no way to print, this function's name is the message.
+/// An image that was linked without Lanework, and is loaded later, takes the host's answers away.
+/// With no way to print, this function's name is the message.
 #[unsafe(link_section = "lanework.noinline")]
 #[inline(never)]
-fn only_one_image_of_a_program_can_print() -> ! {
+fn another_runtime_has_taken_over_printing() -> ! {
     core::intrinsics::abort()
 }
 
@@ -65,7 +81,7 @@ impl Port {
     fn open(request: Request) -> Self {
         // SAFETY: the host has filled in the client, and the flag gives these lanes the port.
         unsafe {
-            let (client, peers) = ((&raw mut __llvm_rpc_client).cast::<Client>(), gather());
+            let (client, peers) = (client(), gather());
             let index = peers.once(|| {
                 let mut index = Hardware::block();
                 loop {
@@ -103,7 +119,7 @@ impl Port {
             while self.peers.any(atomic::system::load(inbox) != self.outbox) {
                 polls = polls.wrapping_add(1);
                 if polls == PATIENCE && atomic::device::load(IS_SERVED.as_ptr()) == 0 {
-                    only_one_image_of_a_program_can_print();
+                    another_runtime_has_taken_over_printing();
                 }
                 Hardware::pause();
             }

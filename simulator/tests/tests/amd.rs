@@ -169,12 +169,8 @@ fn lanes_stacks_and_traps_behave_as_the_manuals_say() -> Result<()> {
 }
 
 #[test]
-fn clang_loses_the_sign_of_an_integer_that_it_reads_as_a_real() -> Result<()> {
-    let faulty = Cases::compile("lost_sign.c", Arch::GFX90A, &[])?;
-    let output = faulty.command("negative", 0).capture()?;
-    ensure!(output.stdout.starts_with(b"wrong at line"), "{output:?}");
-    let way_out = ["-Xoffload-linker", "-mllvm=-amdgpu-sdwa-peephole=0"];
-    Cases::compile("lost_sign.c", Arch::GFX90A, &way_out)?.pass(&["negative"])
+fn an_integer_that_is_read_as_a_real_keeps_its_sign() -> Result<()> {
+    Cases::compile("lost_sign.c", Arch::GFX90A, &[])?.pass(&["negative"])
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The lock routines of `omp.h`. A hint changes nothing: there is one kind of lock.
 
+use crate::arch::{Gpu, Hardware};
 #[cfg(feature = "checked")]
 use crate::debug::{checks::holds, report::ensure};
 use crate::openmp::state::{level, task};
@@ -93,6 +94,34 @@ pub unsafe extern "C" fn omp_test_nest_lock(lock: *mut NestLock) -> u32 {
 pub unsafe extern "C" fn omp_unset_nest_lock(lock: *mut NestLock) {
     checked!(unsafe { holds(Lock(lock.cast()), true, NOT_HELD) });
     unsafe { NestLock::give_back(lock) }
+}
+
+// The plugin calls the next five on AMD. The first is in each loop of the user's that waits. The
+// others replace all waits in a region whose lanes take turns.
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __lanework_spin() {
+    Hardware::pause();
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_has_turn(waits: i32) -> i32 {
+    unsafe { lockstep::has_turn(waits != 0) }.into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_try_lock(lock: Lock<true>) -> i32 {
+    unsafe { lock.try_take() }.into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_try_to_set_lock(lock: Lock<true>) -> i32 {
+    unsafe { !lock.looks_taken() && lock.try_take() }.into()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_try_nest_lock(lock: *mut NestLock) -> u32 {
+    unsafe { NestLock::try_take(lock, owner()) }
 }
 
 /// The checked `omp.h` calls this with the place of each call of a lock routine.

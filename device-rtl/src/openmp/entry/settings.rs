@@ -1,5 +1,6 @@
 //! The routines of `omp.h` that set and get control variables.
 
+use crate::arch::host;
 use crate::openmp::parallel;
 use crate::openmp::state::controls::{CHUNK, DYNAMIC, Field, MONOTONIC, SCHEDULE, SERIAL, THREADS};
 use crate::openmp::state::settings;
@@ -84,10 +85,9 @@ pub extern "C" fn omp_get_default_device() -> i32 {
     settings::get().device()
 }
 
-/// The host's `OMP_CANCELLATION` does not reach the device, where cancellation is always on.
 #[unsafe(no_mangle)]
 pub extern "C" fn omp_get_cancellation() -> i32 {
-    1
+    host::allows_cancellation().into()
 }
 
 // The host sizes each league, so the device's own two limits are never set.

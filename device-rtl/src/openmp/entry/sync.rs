@@ -3,6 +3,7 @@
 use core::ffi::c_void;
 
 use crate::abi::{CopyFn, Ident};
+use crate::arch::host;
 use crate::common::turns;
 use crate::openmp::memory::threadprivate;
 use crate::openmp::sync::broadcast::broadcast;
@@ -77,6 +78,9 @@ pub extern "C" fn __kmpc_cancel(
     _thread: i32,
     construct: Construct,
 ) -> i32 {
+    if !host::allows_cancellation() {
+        return 0;
+    }
     if construct == Construct::Taskgroup {
         group::cancel();
         return 1;

@@ -9,8 +9,7 @@ pub const WORD: usize = u64::BITS as usize;
 
 /// A zeroed array of atomic words.
 pub trait Bitmap {
-    const WORDS: usize;
-
+    fn words(&self) -> usize;
     fn load(&self, word: usize) -> u64;
     /// Sets `bits`, and returns the word as it was.
     fn set(&self, word: usize, bits: u64) -> u64;
@@ -19,9 +18,11 @@ pub trait Bitmap {
 
 /// Claims `granules` consecutive granules, at least one, and returns the first.
 /// The search goes upwards from the word `start`, which may be any number, and wraps around.
-pub fn claim<B: Bitmap>(bitmap: &B, granules: usize, start: usize) -> Option<usize> {
-    let places = B::WORDS.checked_sub(granules.div_ceil(WORD))? + 1;
-    let (mut word, mut passed) = ((start % B::WORDS).min(places - 1), 0);
+pub fn claim(bitmap: &impl Bitmap, granules: usize, start: usize) -> Option<usize> {
+    let places = bitmap.words().checked_sub(granules.div_ceil(WORD))? + 1;
+    // GPUs divide much faster in 32 bits.
+    let start = (start as u32).checked_rem(bitmap.words() as u32)? as usize;
+    let (mut word, mut passed) = (start.min(places - 1), 0);
     while passed < places {
         let found = if granules <= WORD {
             claim_bits(bitmap, word, granules).ok_or(word)
@@ -119,7 +120,9 @@ mod tests {
     struct Words([AtomicU64; 32]);
 
     impl Bitmap for Words {
-        const WORDS: usize = 32;
+        fn words(&self) -> usize {
+            self.0.len()
+        }
 
         fn load(&self, word: usize) -> u64 {
             self.0[word].load(SeqCst)

@@ -19,13 +19,17 @@ shared! {
 struct Taken;
 
 impl Taken {
+    const WORDS: usize = GRANULES / WORD;
+
     fn word(index: usize) -> *mut u64 {
         POOL_TAKEN.as_ptr().cast::<u64>().wrapping_add(index)
     }
 }
 
 impl Bitmap for Taken {
-    const WORDS: usize = GRANULES / WORD;
+    fn words(&self) -> usize {
+        Self::WORDS
+    }
 
     fn load(&self, word: usize) -> u64 {
         // SAFETY: `arena` stays below `WORDS`, and after `init` every access is atomic.

@@ -58,6 +58,15 @@ impl<const MAY_BE_LOCAL: bool> Lock<MAY_BE_LOCAL> {
         is_taken
     }
 
+    /// Looks with a load, which leaves the word's cache line to the others.
+    ///
+    /// # Safety
+    /// As for `claim`.
+    pub unsafe fn looks_taken(self) -> bool {
+        // SAFETY: the caller's promise. No other thread can hold a lock on this one's stack.
+        !Hardware::is_on_stack(self.0.cast()) && unsafe { atomic::device::load(self.0) } != 0
+    }
+
     /// Waits with loads, which do not take the word's cache line from each other.
     ///
     /// # Safety
@@ -124,6 +133,17 @@ impl Owner {
     }
 }
 
+/// A call that the compiler knew not to return would be a way out of the loop in which lanes take
+/// turns, where this lane would stand still for those that wait for its lock.
+#[unsafe(link_section = "lanework.noinline")]
+#[inline(never)]
+unsafe fn check_count(rest: *const u32) {
+    // SAFETY: the caller holds the lock.
+    if unsafe { rest.read_volatile() } as u16 == u16::MAX {
+        console::fail(c"a nestable lock is held more than 65535 times");
+    }
+}
+
 impl NestLock {
     /// Takes the lock, or takes it again, and returns how often the caller holds it. Returns 0 if
     /// another task does.
@@ -143,7 +163,7 @@ impl NestLock {
                 _ => return 0,
             }
             if (*lock).rest as u16 == u16::MAX {
-                console::fail(c"a nestable lock is held more than 65535 times");
+                check_count(&raw const (*lock).rest);
             }
             (*lock).rest += 1;
             (*lock).rest - rest

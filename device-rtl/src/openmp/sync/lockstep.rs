@@ -1,4 +1,4 @@
-//! Lanes that are on their way to stop the kernel, where lanes run in lockstep.
+//! Waiting where lanes run in lockstep, and the lanes that are on their way to stop the kernel.
 //!
 //! A call that does not return is a way out of every loop, so the compiler may hold its lane back
 //! until the rest of the warp has finished. If those first wait for that lane, nothing ever stops
@@ -8,8 +8,8 @@ use core::ffi::CStr;
 
 use super::counted::{self, Flags};
 use crate::arch::{self, Gpu, Hardware};
-use crate::common::console;
 use crate::common::turns::may_lose_lanes;
+use crate::common::{console, peers};
 use crate::openmp::state::team;
 
 /// Stops the kernel in place of a lost lane, with a message if that lane could have had one.
@@ -26,6 +26,21 @@ pub fn pause_for_thread() {
         );
     }
     Hardware::pause();
+}
+
+/// Returns true if the caller may leave the head of the loop in which its warp's lanes take turns: it
+/// has a wait to try again, or no lane has.
+///
+/// # Safety
+/// The lanes that are in that loop make the call together.
+#[inline(always)]
+pub unsafe fn has_turn(waits: bool) -> bool {
+    // SAFETY: the caller's promise.
+    let any_waits = unsafe { peers::gather() }.any(waits);
+    if any_waits {
+        Hardware::pause();
+    }
+    waits || !any_waits
 }
 
 /// Returns true if some lanes that the team has in this warp are neither here nor cancelled.

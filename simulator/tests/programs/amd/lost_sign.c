@@ -1,4 +1,4 @@
-// A fault of clang 22.1 for gfx90a. It folds the widening into the operand of `v_floor_f32_sdwa`,
+// Left to itself, clang 22.1 for gfx90a folds the widening into the operand of `v_floor_f32_sdwa`,
 // and leaves that operand's SEXT bit clear, so the instruction reads a small positive number.
 #include "bare.h"
 

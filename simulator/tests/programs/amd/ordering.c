@@ -33,8 +33,8 @@
   CASE(name, 1, 128, slots[thread] = 0; BARRIER(RELEASE("workgroup"), ACQUIRE("workgroup"));       \
        SEND(thread == 0, thread == 64, slots[0], data[64], __MEMORY_SCOPE_WRKGRP, __VA_ARGS__))
 
-// Nothing that team 1 runs could write `pair`, as the compiler sees it, unless `between` might.
-#define READ_TWICE(name, between)                                                                  \
+// Team 1 reads `pair` through the scalar cache, and later evaluates `second`.
+#define READ_TWICE(name, second)                                                                   \
   CASE(name, 2, 1, if (team == 0) {                                                                \
     while (!__atomic_load_n(&turns[0], __ATOMIC_ACQUIRE))                                          \
       ;                                                                                            \
@@ -44,9 +44,8 @@
     __scoped_atomic_fetch_or(&turns[0], pair[0] + 1, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);     \
     while (~__scoped_atomic_fetch_add(&turns[1], 2, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) & 1)  \
       ;                                                                                            \
-    between;                                                                                       \
     ACQUIRE("agent");                                                                              \
-    EXPECT(pair[1] == 42);                                                                         \
+    EXPECT(second == 42);                                                                          \
   })
 
 #pragma omp begin declare target
@@ -55,6 +54,13 @@ _Alignas(8) int pair[2], turns[2];
 
 #pragma omp begin declare target device_type(nohost)
 ON_DEVICE(static SHARED int slots[128];)
+
+// The plugin keeps the compiler from using this instruction after an acquire.
+ON_DEVICE(__attribute__((always_inline)) static int scalar_load(int *address) {
+  int word;
+  __asm__ volatile("s_load_dword %0, %1, 0\ns_waitcnt lgkmcnt(0)" : "=s"(word) : "s"(address));
+  return word;
+})
 #pragma omp end declare target
 
 int main(int count, char **arguments) {
@@ -73,8 +79,8 @@ int main(int count, char **arguments) {
   SWAP(barrier_no_release, NO_FENCE, ACQUIRE("workgroup"))
   SWAP(barrier_no_acquire, RELEASE("workgroup"), NO_FENCE)
 
-  READ_TWICE(scalar_cache, )
-  READ_TWICE(vector_cache, __builtin_amdgcn_s_waitcnt(0))
+  READ_TWICE(scalar_cache, scalar_load(&pair[1]))
+  READ_TWICE(vector_cache, pair[1])
 
   CASE(same_value, 4, 128, __atomic_store_n(data, 1, __ATOMIC_RELAXED);)
   CASE(different_values, 4, 128, data[0] = team;)

@@ -67,8 +67,7 @@ const INTEGER: &[&str] = &[
     "(u#)@ % (((u#)@ >> 1) + 1)",
     "(i#)@ / (i#)((u#)@ >> 1 | 1)",
     "(i#)@ % (-(i#)((u#)@ >> 2) - 2)",
-    // Not 64 bits: for AMD, clang 22.1 drops the masks when it adds to such a product.
-    "((u32)@ & 0xffffff) * ((u32)@ & 0xffffff)",
+    "((u64)@ & 0xffffff) * ((u64)@ & 0xffffff)",
     "(i64)(i32)@ * (i32)@ >> 32",
     "(u64)(u32)@ * (u32)@ + @",
     "(unsigned __int128)@ * @ >> #",
@@ -84,8 +83,7 @@ const INTEGER: &[&str] = &[
     "__builtin_elementwise_abs((i#)(@ | 1))",
     "__builtin_rotateleft#((u#)@, (u#)@)",
     "__builtin_bitreverse#((u#)@)",
-    // Not 64 bits: for gfx1100 at -O0, clang 22.1 swaps only the low half of each word.
-    "__builtin_bswap32((u32)@)",
+    "__builtin_bswap64((u64)@)",
     "__builtin_popcountg((u#)@)",
     "__builtin_clzg((u#)@, #)",
     "__builtin_ctzg((u#)@, -1)",

@@ -36,15 +36,11 @@ fn seeds() -> Result<Range<u64>> {
 fn check(seed: u64, arch: Arch) -> Result<()> {
     let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("random_{seed}_{arch}.c"));
     fs::write(&source, program::generate(seed))?;
-    let mut flags = vec![
+    let flags = [
         LEVELS[seed as usize % LEVELS.len()],
         "-ffp-contract=off",
         "-fno-strict-aliasing",
     ];
-    if arch == Arch::GFX1100 {
-        // Otherwise clang 22.1 sometimes overwrites half a register that a loop still needs.
-        flags.extend(["-Xoffload-linker", "-mllvm=-enable-subreg-liveness=0"]);
-    }
     let run = || {
         let built = Simulated::build(&[&source.to_string_lossy()], arch, &flags)?;
         let mut command = built.command(&["--seed", &seed.to_string()]);

@@ -50,9 +50,8 @@ HELPER u64 mix(u64 hash, u64 value) {
   return hash ^ hash >> 29;
 }
 
-// Not inlined: for AMD, clang 22.1 picks wrong bytes of an operand that was shifted.
 #define DOT(name, part)                                                                            \
-  static __attribute__((noinline, unused)) u32 name(u32 a, u32 b, u32 sum) {                       \
+  HELPER u32 name(u32 a, u32 b, u32 sum) {                                                         \
     for (int shift = 0; shift < 32; shift += 8)                                                    \
       sum += (part)(a >> shift) * (part)(b >> shift);                                              \
     return sum;                                                                                    \
@@ -60,20 +59,12 @@ HELPER u64 mix(u64 hash, u64 value) {
 DOT(dot4, u8)
 DOT(signed_dot4, i8)
 
-// For gfx90a, clang 22.1 drops the sign of a widened integer whose bits it reads as a real.
-#ifdef __gfx90a__
-#define HIDE(word) __asm__("" : "+v"(word))
-#else
-#define HIDE(word)
-#endif
-
 // The bits of a NaN differ between processors, and a conversion out of range is undefined.
 #define REAL(real, bits)                                                                           \
   HELPER u64 bits_of_##real(real value) {                                                          \
     return value != value ? 1 : __builtin_bit_cast(bits, value);                                   \
   }                                                                                                \
   HELPER real real##_of_bits(bits word) {                                                          \
-    HIDE(word);                                                                                    \
     real value = __builtin_bit_cast(real, word);                                                   \
     return value != value ? 1 : value;                                                             \
   }                                                                                                \

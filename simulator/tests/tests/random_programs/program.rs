@@ -267,8 +267,9 @@ impl Body<'_> {
         self.line(format!("switch ({selector} % 6) {{"));
         for label in ["case 0:", "case 1: case 4:", "case 3:", "default:"] {
             self.block(label.into(), depth, in_loop);
-            // For AMD, clang 22.1 can lose a variable in a case that another falls into.
-            self.line("break;".into());
+            if label != "case 0:" {
+                self.line("break;".into());
+            }
         }
         self.line("}".into());
     }

@@ -1,11 +1,17 @@
 //! Keeps programs clear of what a GPU cannot do, and of what its back end gets wrong.
 
+mod arithmetic;
+mod branches;
 mod calls;
+mod features;
+mod lockstep;
 mod processor;
+mod runtime_atomics;
 mod stack_addresses;
 mod stack_atomics;
 mod stack_size;
 mod static_locals;
+mod user_fences;
 mod variable_arrays;
 
 use crate::Pass;
@@ -23,14 +29,21 @@ const STEPS: &[Step] = &[
     (
         "runtime-atomics",
         &["compile", "link"],
-        stack_atomics::trust_runtime,
+        runtime_atomics::tag,
     ),
+    ("spins", &["link"], lockstep::spins::mark),
+    ("turns", &["link"], lockstep::turns::arrange),
     ("stack-atomics", &["last"], stack_atomics::avoid),
     ("variable-arrays", &["last"], variable_arrays::place),
     ("stack-size", &["last"], stack_size::announce),
+    ("user-fences", &["last"], user_fences::complete),
+    ("features", &["selection"], features::limit),
+    ("arithmetic", &["selection"], arithmetic::mend),
+    ("branches", &["selection"], branches::mend),
 ];
 
-/// Finds `lanework-hardware<NAME>`. `compile`, `link` and `last` are all that run at that point.
+/// Finds `lanework-hardware<NAME>`. `compile`, `link` and `last` are all that run at that point,
+/// and `selection` those that run inside AMD's back end, when it has finished changing the IR.
 pub fn named(name: &str) -> Option<Pass> {
     let chosen = STEPS
         .iter()

@@ -8,6 +8,10 @@ pub struct Processor {
     pub generation: u32,
     /// The stack pointer counts the bytes of one lane, not those of all the warp's.
     pub has_flat_stack: bool,
+    /// It has accumulators, and they share one file with the other vector registers.
+    pub has_joint_registers: bool,
+    /// It is gfx942 or gfx950.
+    pub has_chiplets: bool,
 }
 
 impl Processor {
@@ -24,10 +28,13 @@ impl Processor {
         };
         let generation = generation.parse().ok()?;
         let features = attributes.get("target-features").unwrap_or_default();
+        let has_chiplets = ["94", "95", "9-4"].iter().any(|it| number.starts_with(it));
         Some(Self {
+            has_chiplets,
+            has_joint_registers: has_chiplets || number == "90a",
             generation,
             has_flat_stack: generation >= 11
-                || ["94", "95", "9-4"].iter().any(|it| number.starts_with(it))
+                || has_chiplets
                 || features.contains("+enable-flat-scratch"),
         })
     }

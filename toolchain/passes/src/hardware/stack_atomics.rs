@@ -13,21 +13,12 @@
 use std::collections::HashSet;
 
 use super::calls::{Calls, is_entered_from_outside, leaves_module};
+use super::runtime_atomics::is_runtimes;
 use super::stack_addresses::{StackAddresses, is_surely_on_stack, origins};
 use crate::ir::{Builder, Function, Instruction, Module, Value, Vendor};
-use crate::openmp::is_runtime;
 
-/// The tag of an atomic whose address is not on the stack.
+/// The tag of an atomic whose address has been looked at.
 const ELSEWHERE: &str = "lanework.not_on_stack";
-
-/// The runtime looks for itself where it must. This says so before it is inlined.
-pub fn trust_runtime(module: Module) {
-    let runtime = module
-        .definitions()
-        .into_iter()
-        .filter(|&it| is_runtime(it));
-    runtime.flat_map(atomics).for_each(|it| it.tag(ELSEWHERE));
-}
 
 pub fn avoid(module: Module) {
     let all = module.definitions().into_iter().flat_map(atomics);
@@ -46,7 +37,9 @@ pub fn avoid(module: Module) {
                 function.is_kernel() && !function.copied_parameters().contains(it)
             })
     };
-    others.retain(|&it| !it.has_tag(ELSEWHERE) && !origins(address(it)).iter().all(is_global));
+    others.retain(|&it| {
+        !is_runtimes(it) && !it.has_tag(ELSEWHERE) && !origins(address(it)).iter().all(is_global)
+    });
     if !others.is_empty() {
         let doubtful = find_doubtful(module, &others);
         others.retain(|it| doubtful.contains(it));

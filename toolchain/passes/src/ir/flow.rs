@@ -5,10 +5,14 @@ use std::ptr::null_mut;
 
 use llvm_sys::LLVMTypeKind::*;
 use llvm_sys::core::*;
-use llvm_sys::prelude::{LLVMBuilderRef, LLVMValueRef};
+use llvm_sys::prelude::{LLVMBuilderRef, LLVMModuleRef, LLVMValueRef};
+use llvm_sys::target::{LLVMGetModuleDataLayout, LLVMSizeOfTypeInBits};
 use llvm_sys::transforms::pass_builder::*;
 
-use super::{Block, Function, Instruction, Opcode, Ordering, Type, Value, c_string};
+use super::Opcode::{LLVMBitCast, LLVMTrunc, LLVMZExt};
+use super::{
+    Block, Builder, Function, Instruction, Module, Opcode, Ordering, Type, Value, c_string, text,
+};
 
 impl Block {
     /// Returns the blocks that a walk from `starts` comes to, if it enters only those that are open.
@@ -48,7 +52,60 @@ impl Function {
     }
 }
 
+unsafe extern "C" {
+    /// `toolchain/plugin/src/back_end.cpp` defines this.
+    fn lanework_known_bits(
+        module: LLVMModuleRef,
+        value: LLVMValueRef,
+        word: u32,
+        ones: bool,
+    ) -> u32;
+}
+
+impl Module {
+    /// For each whole word of an integer, or of the integers of a vector, returns the bits that are
+    /// known to be ones, or else zeros.
+    pub fn known_bits(self, value: Value, ones: bool) -> Vec<u32> {
+        let words = 0..value.ty().element().bits().unwrap_or(0) / 32;
+        words
+            .map(|word| llvm!(lanework_known_bits(self.0, value.0, word, ones)))
+            .collect()
+    }
+}
+
+impl Value {
+    /// Returns the text of inline assembly, and the rules for its operands.
+    pub fn assembly(self) -> Option<(String, String)> {
+        self.is_assembly().then(|| {
+            (
+                text(|length| llvm!(LLVMGetInlineAsmAsmString(self.0, length))),
+                text(|length| llvm!(LLVMGetInlineAsmConstraintString(self.0, length))),
+            )
+        })
+    }
+
+    /// Returns true for the constant -0.0 of a real with 16 bits.
+    pub fn is_short_negative_zero(self) -> bool {
+        let is_short = matches!(
+            llvm!(LLVMGetTypeKind(self.ty().0)),
+            LLVMHalfTypeKind | LLVMBFloatTypeKind
+        );
+        is_short && !llvm!(LLVMIsAConstantFP(self.0)).is_null() && {
+            let number = llvm!(LLVMConstRealGetDouble(self.0, &mut 0));
+            number == 0.0 && number.is_sign_negative()
+        }
+    }
+}
+
 impl Type {
+    /// Returns the type of a vector's elements, and any other type itself.
+    pub fn element(self) -> Self {
+        match llvm!(LLVMGetTypeKind(self.0)) {
+            LLVMVectorTypeKind => self.parts()[0],
+            _ => self,
+        }
+    }
+
     pub fn is_real(self) -> bool {
         matches!(
             llvm!(LLVMGetTypeKind(self.0)),
@@ -92,11 +149,36 @@ impl Instruction {
     /// Returns `value`, as it comes out of AMD assembly that does nothing. The back end cannot tell
     /// where it came from, and takes it to differ between lanes.
     pub fn disguise_before(self, value: Value) -> Value {
-        let (signature, rules) = (value.ty().returned_from(&[value.ty()]).0, "=v,0");
-        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
-        let (none, mut argument) = (c"".as_ptr(), value.0);
-        let start = rules.as_ptr().cast();
-        let code = llvm!(LLVMGetInlineAsm(
+        let (module, code) = (self.function().module(), Builder::before(self));
+        let bits = llvm!(LLVMSizeOfTypeInBits(
+            LLVMGetModuleDataLayout(module.0),
+            value.ty().0
+        )) as u32;
+        let (exact, whole) = (module.int(bits), module.int(bits.next_multiple_of(32)));
+        let words = match bits.div_ceil(32) {
+            ..=2 => whole,
+            count => Type(llvm!(LLVMVectorType(module.int(32).0, count))),
+        };
+        let convert = |value, steps: [(Opcode, Type); 3]| {
+            steps
+                .into_iter()
+                .fold(value, |it, (cast, to)| code.cast(cast, it, to))
+        };
+        let mut argument = convert(
+            value,
+            [
+                (LLVMBitCast, exact),
+                (LLVMZExt, whole),
+                (LLVMBitCast, words),
+            ],
+        )
+        .0;
+        let (signature, rules, none) = (words.returned_from(&[words]).0, "=v,0", c"".as_ptr());
+        let (start, dialect) = (
+            rules.as_ptr().cast(),
+            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
+        );
+        let assembly = llvm!(LLVMGetInlineAsm(
             signature,
             none,
             0,
@@ -107,15 +189,57 @@ impl Instruction {
             dialect,
             0
         ));
-        self.precede(|builder| {
+        let result = self.precede(|builder| {
             llvm!(LLVMBuildCall2(
                 builder,
                 signature,
-                code,
+                assembly,
                 &raw mut argument,
                 1,
                 none
             ))
+        });
+        let call = result.as_call().expect("it is a call");
+        call.attributes().add("nounwind").add("memory");
+        convert(
+            result,
+            [
+                (LLVMBitCast, whole),
+                (LLVMTrunc, exact),
+                (LLVMBitCast, value.ty()),
+            ],
+        )
+    }
+
+    /// Adds, before this instruction, `vector` with `element` at `index`.
+    pub fn insert_before(self, vector: Value, element: Value, index: u32) -> Value {
+        let index = self.function().module().int(32).constant(index.into());
+        self.precede(|builder| {
+            llvm!(LLVMBuildInsertElement(
+                builder,
+                vector.0,
+                element.0,
+                index.0,
+                c"".as_ptr()
+            ))
+        })
+    }
+
+    /// Returns the instruction before this one in its block.
+    pub fn previous(self) -> Option<Self> {
+        let previous = llvm!(LLVMGetPreviousInstruction(self.raw()));
+        (!previous.is_null()).then_some(Self(Value(previous)))
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.accessed().is_some() && llvm!(LLVMGetVolatile(self.raw())) != 0
+    }
+
+    /// Returns the ordering of an atomic or a fence. For a `cmpxchg`, it is that of a success.
+    pub fn ordering(self) -> Option<Ordering> {
+        self.is_atomic().then(|| match self.opcode() {
+            Opcode::LLVMAtomicCmpXchg => llvm!(LLVMGetCmpXchgSuccessOrdering(self.raw())),
+            _ => llvm!(LLVMGetOrdering(self.raw())),
         })
     }
 

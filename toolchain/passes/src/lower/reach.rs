@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use device_rtl::abi::RegionFlags;
-use device_rtl::abi::facts::{Facts, Place};
+use device_rtl::abi::facts::{Facts, HAS_TURN, Place};
 
 use super::graph::{Edge, Graph, Way, is_seen};
 use crate::ir::Function;
@@ -105,10 +105,20 @@ pub fn place_after(edge: &Edge, from: Option<Place>, facts: Facts) -> Option<Opt
     }
 }
 
+/// Returns false for a wait that keeps no other thread of its warp from running, even in lockstep.
+fn stalls_others(wait: Visit, known: Facts) -> bool {
+    let is_alone = wait.is_outside_regions() && !is_spmd(known);
+    let is_outermost = wait.place.is_some_and(|it| it.level == 1 && it.has_team);
+    !(is_alone || is_outermost && wait.function.name() == HAS_TURN)
+}
+
 /// Returns the facts that a kernel gains by this visit, where it has `known` so far.
 fn facts_of(graph: &Graph, visit: Visit, known: Facts) -> Facts {
     let node = graph.node(visit.function);
     let mut facts = node.facts;
+    if facts.contains(Facts::WAITS) && !stalls_others(visit, known) {
+        facts -= Facts::WAITS;
+    }
     let mut add = |fact, is_so: bool| facts |= if is_so { fact } else { Facts::empty() };
     add(Facts::UNSEEN, !node.unseen_calls.is_empty());
     add(Facts::PUBLISHED, node.asks_facts && visit.is_shared);
