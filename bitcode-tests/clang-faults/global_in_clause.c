@@ -1,5 +1,5 @@
 // In a function of a `declare target` block, a data-sharing clause on a global is ignored.
-// Prints: 1 failed; at line 24 got 2, expected 1
+// The compiler says: lanework: 'value' is a global
 #include "check.h"
 
 #pragma omp begin declare target

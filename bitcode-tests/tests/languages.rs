@@ -48,7 +48,7 @@ fn a_simd_loop_draws_no_warning() {
 
 #[test]
 fn a_static_library_may_be_named_twice() {
-    for arch in Arch::SIMULATED.into_iter().take(1) {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
         let flags = ["-O2", "-c", "-Wno-unused-command-line-argument"];
         let part = build("archive/part.cpp", arch, &flags).unwrap();
         let [object, archive] = ["o", "a"].map(|it| part.path().with_extension(it));

@@ -43,7 +43,7 @@ module lanework
     end subroutine
 
     ! Goes in a loop that spins until another thread of the team writes. On AMD, whose lanes cannot
-    ! wait for each other, a kernel that can reach it has one thread in each warp.
+    ! wait for each other, the other lanes of the warp run meanwhile.
     subroutine lanework_yield() bind(c)
     end subroutine
 

@@ -40,7 +40,7 @@ LANEWORK_LINKED(uint64_t lanework_active_lanes(void), return 1)
 LANEWORK_LINKED(void lanework_sync_lanes(uint64_t lanes), )
 
 // Goes in a loop that spins until another thread of the team writes. On AMD, whose lanes cannot
-// wait for each other, a kernel that can reach it has one thread in each warp.
+// wait for each other, the other lanes of the warp run meanwhile.
 LANEWORK_LINKED(void lanework_yield(void), )
 
 // Those of `lanes` whose vote is not 0.

@@ -102,7 +102,6 @@ const IMPLICIT: Icv = Icv::Task(|task| number(!task.has(TaskFlags::EXPLICIT)?));
 /// An ICV's id is its index plus one.
 #[rustfmt::skip]
 pub const ICVS: &[(&CStr, Icv)] = &[
-    (c"cancel-var", Icv::Fixed(1)),
     (c"debug-var", Icv::Fixed(1)),
     (c"max-task-priority-var", Icv::Fixed(i32::MAX as i64)),
     (c"nteams-var", Icv::Fixed(0)),

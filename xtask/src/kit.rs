@@ -146,6 +146,7 @@ impl Kit {
                 files::write(&kit.dir.join(name), text)?;
             }
             kit.build_plugin()?;
+            kit.build_front_end()?;
             kit.build_interop()?;
             kit
         };

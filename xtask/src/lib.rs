@@ -6,6 +6,7 @@ mod checkout;
 pub mod commands;
 mod files;
 mod fortran;
+mod front_end;
 mod interop;
 mod kit;
 mod plugin;

@@ -65,6 +65,25 @@ impl Kit {
         })
     }
 
+    /// Returns the command that compiles C++ as LLVM itself was.
+    pub(crate) fn cpp_compiler(&self) -> Command {
+        let mut clang = self.llvm.tool("clang++");
+        clang
+            .current_dir(root())
+            .arg("-isystem")
+            .arg(self.llvm.path("include"));
+        clang.args([
+            "-std=c++17",
+            "-O1",
+            "-DNDEBUG",
+            "-fPIC",
+            "-fno-exceptions",
+            "-fno-rtti",
+        ]);
+        clang.args(["-Wall", "-Werror"]);
+        clang
+    }
+
     fn compile_cpp(&self, source: &str) -> Result<PathBuf> {
         let name = Path::new(source).file_name().unwrap_or_default();
         let object = target_dir().join("plugin").join(name).with_extension("o");
@@ -73,20 +92,8 @@ impl Kit {
             &[source],
             slice::from_ref(&object),
             || {
-                let mut clang = self.llvm.tool("clang++");
-                clang
-                    .current_dir(root())
-                    .arg("-isystem")
-                    .arg(self.llvm.path("include"));
-                clang.args([
-                    "-std=c++17",
-                    "-O1",
-                    "-DNDEBUG",
-                    "-fPIC",
-                    "-fno-exceptions",
-                    "-fno-rtti",
-                ]);
-                clang.args(["-Wall", "-Werror", "-c", source, "-o"]);
+                let mut clang = self.cpp_compiler();
+                clang.args(["-c", source, "-o"]);
                 files::replace(&object, |new| clang.arg(new).read().map(drop))
             },
         )?;

@@ -101,6 +101,19 @@ static void section(void) {
     EQUAL(bins[3 + bin * (LENGTH / BINS)], expected[bin]);
 }
 
+// These copies are private. clang reaches them as if the whole array were there.
+static void private_sections(void) {
+  _Alignas(16) float few[8] = {}, many[50] = {};
+#pragma omp target teams distribute parallel for num_teams(2) reduction(+ : few[3 : 5])
+  for (int i = 0; i < 100; i++)
+    few[4] += 1, few[5] += 2, few[3 + i % 5] += 1;
+#pragma omp target parallel for num_threads(40) reduction(+ : many[1 : 49])
+  for (int i = 0; i < 98; i++)
+    many[1 + i % 49] += 1;
+  EQUAL(few[3] + few[4] + few[5], 360);
+  EQUAL(many[0] + many[1] + many[49], 4);
+}
+
 static void odd_sizes(void) {
   short few[3] = {}, many[67] = {};
   char letter = 0;
@@ -125,6 +138,7 @@ int main(void) {
   read_back();
   in_regions();
   section();
+  private_sections();
   odd_sizes();
   return verdict();
 }

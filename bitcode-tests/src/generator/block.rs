@@ -5,7 +5,7 @@ use super::choices::Chooser;
 use super::code::Code;
 use super::construct::iterate;
 use super::loops::Nest;
-use super::scope::{Access, Cells, Origin, Place, Scope, Variable};
+use super::scope::{Access, Cells, Place, Scope, Variable};
 use super::types::Type;
 
 /// No statement at this depth holds a block.
@@ -34,7 +34,7 @@ impl Writer<'_> {
                 let ty = Type::choose(&at, true);
                 let value = ty.value(&scope.expression(&at));
                 code.line(format!("{} {name} = {value};", ty.name()));
-                locals.push(Variable::new(name, ty, Access::Own, Origin::Local));
+                locals.push(Variable::new(name, ty, Access::Own));
             }
         }
         scope.variables.extend(locals.iter().cloned());

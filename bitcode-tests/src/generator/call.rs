@@ -3,7 +3,7 @@
 use super::Writer;
 use super::choices::Chooser;
 use super::code::Code;
-use super::scope::{Access, Origin, Scope};
+use super::scope::{Access, Scope};
 use super::types::Type;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,9 +30,7 @@ impl Writer<'_> {
                 _ => false,
             };
             if is_by_value {
-                (variable.replication, variable.origin) = (0, Origin::Local);
-            } else {
-                variable.origin = Origin::Reference;
+                variable.replication = 0;
             }
             let sign = if is_by_value { "" } else { "&" };
             parameters.push(format!("{} {sign}{}", variable.ty.name(), variable.name));

@@ -5,18 +5,13 @@ use anyhow::{Result, ensure};
 
 use super::directive::Directive;
 use super::directive::Leaf::*;
-use super::scope::{Origin, Variable};
-use super::sharing::{Role, Sharing};
+use super::sharing::Role;
 
 /// Something that the generator is about to write.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Directive(&'a Directive),
-    Role(&'a Directive, &'a Variable, Role),
-    /// The argument of a `default` clause.
-    Default(&'a Directive, &'a Sharing, &'a str),
-    /// A reduction of an array section that does not start at 0.
-    InnerSection,
+    Role(&'a Directive, Role),
 }
 
 struct Shape {
@@ -27,30 +22,10 @@ struct Shape {
 
 const KNOWN: &[Shape] = &[
     Shape {
-        name: "default-with-mapped",
-        reason: "beside `default(private)` or `(firstprivate)`, a mapped scalar is shared as its address",
-        matches: |subject| {
-            let Subject::Default(directive, sharing, "private" | "firstprivate") = subject else {
-                return false;
-            };
-            let is_hit = |(variable, role): &(Variable, Role)| {
-                variable.origin == Origin::Mapped
-                    && variable.ty.is_scalar()
-                    && *role != Role::Unused
-            };
-            !directive.has(Target) && sharing.roles.iter().any(is_hit)
-        },
-    },
-    Shape {
-        name: "inner-section",
-        reason: "the copy of a reduced `a[1:2]` is read misaligned, or on AMD from below the stack",
-        matches: |subject| matches!(subject, Subject::InnerSection),
-    },
-    Shape {
         name: "taskloop-first-and-last",
-        reason: "`taskloop` loses the last value of a variable that is also firstprivate",
+        reason: "`taskloop` loses the last value of a variable that is also firstprivate, and is refused",
         matches: |subject| {
-            matches!(subject, Subject::Role(directive, _, Role::FirstAndLastprivate)
+            matches!(subject, Subject::Role(directive, Role::FirstAndLastprivate)
                 if directive.has(Taskloop))
         },
     },
@@ -61,15 +36,6 @@ const KNOWN: &[Shape] = &[
             matches!(subject, Subject::Directive(directive)
                 if directive.has(Taskloop) && directive.has_clause("if(simd")
                     && !directive.has_clause("if(simd: false"))
-        },
-    },
-    Shape {
-        name: "copy-of-local",
-        reason: "a construct that forks no threads uses a local whose address is taken as its own copy",
-        matches: |subject| {
-            matches!(subject, Subject::Role(directive, variable, role)
-                if role.makes_copy() && matches!(variable.origin, Origin::Local | Origin::Clause(_))
-                    && !directive.has_any(&[Teams, Parallel, Task, Taskloop]))
         },
     },
 ];

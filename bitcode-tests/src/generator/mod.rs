@@ -28,7 +28,7 @@ use code::{Code, indent};
 pub use known::Shapes;
 use known::Subject;
 pub use options::Options;
-use scope::{Access, Cells, Origin, Place, Scope, Variable};
+use scope::{Access, Cells, Place, Scope, Variable};
 pub use shrink::shrink;
 use types::Type;
 
@@ -137,7 +137,7 @@ impl Writer<'_> {
                 let value = ty.value(at.pick("value", &["201u", "4000000007u", "12u"]));
                 body.line(format!("{} {name} = {value};", ty.name()));
                 end.line(format!("RECORD({name});"));
-                let variable = Variable::new(name.into(), ty, Access::Own, Origin::Mapped);
+                let variable = Variable::new(name.into(), ty, Access::Own);
                 scope.variables.push(variable);
             }
         }

@@ -50,32 +50,20 @@ pub struct Variable {
     pub access: Access,
     /// How many regions replicate the current code, counted from the variable's owner.
     pub replication: u32,
-    pub origin: Origin,
-}
-
-/// What made the copy that a variable's name refers to.
-#[derive(Clone, PartialEq)]
-pub enum Origin {
-    Mapped,
-    Local,
-    /// A parameter that is a reference.
-    Reference,
-    Clause(Directive),
 }
 
 impl Variable {
-    pub fn new(name: String, ty: Type, access: Access, origin: Origin) -> Self {
+    pub fn new(name: String, ty: Type, access: Access) -> Self {
         Self {
             name,
             ty,
             access,
             replication: 0,
-            origin,
         }
     }
 
     pub fn index(name: &str) -> Self {
-        Self::new(name.into(), Type::Int, Access::Index, Origin::Local)
+        Self::new(name.into(), Type::Int, Access::Index)
     }
 
     pub fn is_owned(&self) -> bool {

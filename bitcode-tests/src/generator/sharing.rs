@@ -5,7 +5,7 @@ use super::choices::Chooser;
 use super::directive::Directive;
 use super::directive::Leaf::*;
 use super::known::Subject;
-use super::scope::{Access, Guard, Origin, Place, Scope, Variable};
+use super::scope::{Access, Guard, Place, Scope, Variable};
 use super::types::{Operator, Type};
 
 /// What a directive does with a variable.
@@ -27,14 +27,6 @@ pub enum Role {
     Reduction(Operator),
 }
 
-impl Role {
-    pub fn makes_copy(self) -> bool {
-        !matches!(
-            self,
-            Self::Unused | Self::Kept | Self::Read | Self::Guarded(..)
-        )
-    }
-}
 
 /// The roles of all variables in one directive.
 pub struct Sharing {
@@ -56,7 +48,7 @@ impl Sharing {
         let choose = |variable: &Variable| {
             let at = at.at(&variable.name);
             let mut roles = legal_roles(&at, scope, directive, variable, trips);
-            roles.retain(|&(_, role)| !writer.avoids(Subject::Role(directive, variable, role)));
+            roles.retain(|&(_, role)| !writer.avoids(Subject::Role(directive, role)));
             if roles.iter().all(|&(weight, _)| weight == 0) {
                 roles.push((1, Role::Unused));
             }
@@ -71,27 +63,25 @@ impl Sharing {
     pub fn inside(&self, directive: &Directive) -> Vec<Variable> {
         let inside = |(variable, role): &(Variable, Role)| {
             let replication = replication_inside(directive, variable.replication);
-            let copy = || Origin::Clause(directive.clone());
-            let (access, replication, origin) = match *role {
+            let (access, replication) = match *role {
                 Role::Unused | Role::FirstAndLastprivate => return None,
-                Role::Kept => (variable.access, replication, variable.origin.clone()),
-                Role::Read => (Access::Read, replication, variable.origin.clone()),
+                Role::Kept => (variable.access, replication),
+                Role::Read => (Access::Read, replication),
                 Role::Guarded(operator, guard) => {
                     let access = Access::Guarded(operator, guard);
-                    (access, replication, variable.origin.clone())
+                    (access, replication)
                 }
                 // A member's copy lasts through all the iterations that it happens to get.
                 Role::Firstprivate if directive.is_loop() && !directive.has(Task) => {
-                    (Access::Read, 0, copy())
+                    (Access::Read, 0)
                 }
-                Role::Private | Role::Firstprivate | Role::Lastprivate => (Access::Own, 0, copy()),
-                Role::Linear => (Access::Read, 0, copy()),
-                Role::Reduction(operator) => (Access::Accumulate(operator), replication, copy()),
+                Role::Private | Role::Firstprivate | Role::Lastprivate => (Access::Own, 0),
+                Role::Linear => (Access::Read, 0),
+                Role::Reduction(operator) => (Access::Accumulate(operator), replication),
             };
             Some(Variable {
                 access,
                 replication,
-                origin,
                 ..variable.clone()
             })
         };
@@ -112,8 +102,7 @@ impl Sharing {
         // clang takes no `default` on this one directive.
         if takes_shared && directive.leaves != [Target, Teams, Distribute, Simd] {
             let options = [14, 1, 2, 1, 1].into_iter().zip(defaults);
-            let is_sound = |kind| !writer.avoids(Subject::Default(directive, self, kind));
-            default = at.weighted("default", options.filter(|&(_, kind)| is_sound(kind)));
+            default = at.weighted("default", options);
         }
         // A task would make most variables firstprivate.
         let lists_shared = match default {
@@ -143,11 +132,7 @@ impl Sharing {
                     // The copy of an outer reduction may itself be only the section.
                     let is_section = variable.ty == Type::Array
                         && (variable.access != Access::Own || at.at(name).chance("section", 40));
-                    let section = match (is_section, writer.avoids(Subject::InnerSection)) {
-                        (false, _) => "",
-                        (true, false) => "[1:2]",
-                        (true, true) => "[0:3]",
-                    };
+                    let section = if is_section { "[1:2]" } else { "" };
                     clauses.push(format!("reduction({}: {name}{section})", operator.name()));
                 }
             }

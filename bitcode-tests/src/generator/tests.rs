@@ -50,12 +50,15 @@ fn programs_have_every_construct_clause_and_build() {
 fn a_known_shape_appears_only_by_name() {
     let appears = |names| {
         let shapes = Shapes::including(names).unwrap();
-        programs(&shapes).any(|program| text(&program).contains("[1:2])"))
+        programs(&shapes).any(|program| {
+            let is_it = |line: &str| line.contains("taskloop simd") && line.contains("if(simd") && !line.contains("if(simd: false");
+            text(&program).lines().any(is_it)
+        })
     };
     assert!(!appears(""));
-    assert!(appears("inner-section"));
+    assert!(appears("taskloop-simd-if"));
     assert!(appears("all"));
-    assert!(Shapes::including("inner").is_err());
+    assert!(Shapes::including("taskloop").is_err());
 }
 
 #[test]

@@ -13,7 +13,6 @@ type Vector = *const *const c_char;
 
 /// The settings that are the same for every kernel. The host's environment reaches none of them.
 const CONTROL_VARS: &[*const c_char] = &[
-    c"OMP_CANCELLATION=true".as_ptr(),
     c"OMP_DEBUG=enabled".as_ptr(),
     c"OMP_DYNAMIC=false".as_ptr(),
     c"OMP_MAX_ACTIVE_LEVELS=1".as_ptr(),

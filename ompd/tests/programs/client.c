@@ -193,7 +193,7 @@ static void states(void) {
   OK(ompd_get_state(thread, &state, &wait_id));
   assert(state == ompt_state_wait_lock && wait_id == 0xbeef0);
   assert(number(thread, ompd_scope_thread, "team-num-var") == 2);
-  assert(number(device, ompd_scope_address_space, "cancel-var") == 1);
+  assert(number(device, ompd_scope_address_space, "debug-var") == 1);
   OK(ompd_rel_thread_handle(thread));
 }
 

@@ -62,6 +62,7 @@ impl Pass {
             ("private-locals", "") => Self::sure(private_locals::take_back),
             ("rpc-client", "") => Self::sure(rpc_client::drop_unused),
             ("reductions", "") => Self::sure(reductions::choose_forms),
+            ("sections", "") => Self::sure(reductions::sections::mend),
             ("fuse-reductions", "") => Self::sure(reductions::fuse::all),
             ("unroll-reductions", "") => Self::sure(reductions::unroll::all),
             ("regions", "") => Self::sure(regions::call_directly),

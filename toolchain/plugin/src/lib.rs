@@ -24,14 +24,14 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         (Point::CompileStart, true) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
               lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-collapse,\
-              lanework-speculation,lanework-unroll-reductions,lanework-reductions,\
+              lanework-speculation,lanework-unroll-reductions,lanework-reductions,lanework-sections,\
               lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file>"
         }
         (Point::CompileStart, false) => {
             c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
-              lanework-fuse-reductions,lanework-reductions,lanework-shared-names<compile>,\
+              lanework-fuse-reductions,lanework-reductions,lanework-sections,lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file;debug>"
         }

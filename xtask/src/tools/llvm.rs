@@ -24,6 +24,7 @@ impl Deref for Llvm {
 impl Llvm {
     /// What the plugin is compiled against. An installation of Lanework does not need it.
     pub const HEADERS: Part = ("include/llvm/Plugins/PassPlugin.h", "llvm-22-dev");
+    pub const CLANG_HEADERS: Part = ("include/clang/AST/StmtOpenMP.h", "libclang-22-dev");
 
     pub fn find() -> Result<Self> {
         let llvm = Self(lanework_cli::Llvm::of_clang(|| {

@@ -169,6 +169,19 @@ impl Builder {
         self.part(self.module.int(8).array(0), base, bytes as usize)
     }
 
+    /// As `offset`, by a number that is known only as the program runs.
+    pub fn advance(&self, base: Value, mut bytes: Value) -> Value {
+        let byte = self.module.int(8).0;
+        Value(llvm!(LLVMBuildGEP2(
+            self.raw,
+            byte,
+            base.0,
+            &raw mut bytes.0,
+            1,
+            UNNAMED
+        )))
+    }
+
     /// Copies a value, with its padding. A number must be aligned as usual in both places.
     pub fn copy(&self, content: Type, from: Value, to: Value) {
         if content.parts().is_empty() {

@@ -148,7 +148,10 @@ impl Instruction {
     }
 
     pub fn set_alignment(self, bytes: u32) {
-        assert!(self.allocation().is_some(), "the instruction is no alloca");
+        assert!(
+            self.allocation().is_some() || self.is_plain_access(),
+            "the instruction has no alignment"
+        );
         llvm!(LLVMSetAlignment(self.raw(), bytes));
     }
 

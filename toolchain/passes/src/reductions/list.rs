@@ -3,10 +3,16 @@
 //! They move an item 8 bytes at a time, also an array of `int` that is aligned to 4. And they store
 //! 4 bytes for the last 1 or 2 of an item.
 
-use crate::ir::{Builder, Call, Module};
+use crate::ir::Opcode::LLVMLoad;
+use crate::ir::{Builder, Call, Instruction, Module, Value};
 use crate::openmp::{TEAM_REDUCE, TEAMS_REDUCE};
 
 const WORD: u32 = 8;
+
+fn is_shuffled(word: Instruction) -> bool {
+    let mut calls = word.users().into_iter().filter_map(Value::as_call);
+    calls.any(|it| it.callee_name().starts_with("__kmpc_shuffle_int"))
+}
 
 pub fn mend(module: Module) {
     let calls = [TEAM_REDUCE, TEAMS_REDUCE]
@@ -24,6 +30,10 @@ pub fn mend(module: Module) {
     });
     for (function, is_shuffle) in functions {
         for local in function.instructions() {
+            // A section's copy is aligned as its original is, and a shared one as its type is.
+            if is_shuffle && local.opcode() == LLVMLoad && is_shuffled(local) {
+                local.set_alignment(1);
+            }
             let Some((content, count)) = local.allocation() else {
                 continue;
             };

@@ -14,6 +14,7 @@ mod combiner;
 pub mod fuse;
 mod list;
 mod record;
+pub mod sections;
 mod site;
 mod turns;
 pub mod unroll;

@@ -38,11 +38,15 @@ const LOCKS: [(&str, &str, bool); 4] = [
 ];
 
 /// How the names start of the runtime's functions that wait for the whole team.
-const BARRIERS: [&str; 4] = [
+const BARRIERS: &[&str] = &[
     "__kmpc_barrier",
     "__kmpc_copyprivate",
     "__kmpc_nvptx_parallel_reduce",
     "__kmpc_nvptx_teams_reduce",
+    "__lanework_reduce_array_",
+    "__lanework_reduce_contribute",
+    "__lanework_reduce_fold",
+    "__lanework_reduce_team",
 ];
 
 /// How the names start of those that any lanes can call, that wait for no other, and that return.
@@ -69,6 +73,8 @@ const HARMLESS: &[&str] = &[
     "__kmpc_single",
     "__kmpc_syncwarp",
     "__kmpc_warp_active_thread_mask",
+    "__lanework_reduce_result",
+    "__lanework_room_",
     "__lanework_try_",
     "calloc",
     "free",
@@ -107,7 +113,7 @@ fn kind(instruction: Instruction) -> Kind {
         _ if callee.attributes().has("noreturn") => Kind::Other,
         _ if callee.is_intrinsic() && callee.attributes().has("convergent") => Kind::Other,
         _ if callee.is_intrinsic() || callee.is_defined() && !is_runtime(callee) => Kind::Harmless,
-        _ if is_among(&BARRIERS) => Kind::Barrier,
+        _ if is_among(BARRIERS) => Kind::Barrier,
         _ if is_among(HARMLESS) => Kind::Harmless,
         _ => Kind::Other,
     }
