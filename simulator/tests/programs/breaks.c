@@ -17,7 +17,7 @@ void (*by_parity[2])(int *) = {even, odd};
 int main(int argc, char **argv) {
   int cells[TEAMS][THREADS] = {0}, tickets[TEAMS][THREADS], next = 0, flag = 0;
   int spins = argc > 1 && !strcmp(argv[1], "spin"), traps = argc > 1 && !strcmp(argv[1], "trap");
-#pragma omp target teams num_teams(TEAMS) thread_limit(THREADS) map(cells, next, flag) map(from : tickets)
+#pragma omp target teams num_teams(TEAMS) thread_limit(THREADS) map(cells, next) map(from : tickets)
 #pragma omp parallel num_threads(THREADS)
   {
     int team = omp_get_team_num(), thread = omp_get_thread_num(), *cell = &cells[team][thread];
@@ -28,10 +28,13 @@ int main(int argc, char **argv) {
       unreached(cell);
     if (traps && team == 1 && thread == 5)
       __builtin_abort();
-    while (spins && thread == 64 && !__atomic_load_n(&flag, __ATOMIC_RELAXED))
-      ;
 #pragma omp barrier
     tickets[team][thread] = __atomic_fetch_add(&next, 1, __ATOMIC_RELAXED);
+  }
+  if (spins) {
+#pragma omp target map(flag)
+    while (!__atomic_load_n(&flag, __ATOMIC_RELAXED))
+      ;
   }
   for (int i = 0; i < THREADS; i += 32)
     printf("%d %d ", tickets[0][i], tickets[1][i]);

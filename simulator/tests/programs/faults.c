@@ -6,7 +6,7 @@ int main(int argc, char **argv) {
   for (int round = 0; round < 2; round++) {
 #pragma omp target teams distribute parallel for num_teams(2) if (target : argc == 1) map(sum)
     for (int i = 0; i < 512; i++)
-      sum += i;
+      (&sum)[i / (512 * argc)] += i;
   }
 #pragma omp target if (argc == 1) map(alloc : never_sent) map(odd) map(from : half)
   {

@@ -14,11 +14,13 @@ static SAMPLE: LazyLock<(Vec<u8>, String)> = LazyLock::new(|| {
         Simulated::build(&["many_teams.c"], xtask::Arch::SM_90, &["-g"]).expect("it compiles");
     let kernel = program.count(&[], &[]).expect("it runs").1.remove(0).kernel;
     let binary = std::fs::read(program.built.path()).expect("it exists");
-    let start = binary
-        .windows(4)
-        .rposition(|bytes| bytes == b"\x7fELF")
+    // The host's code has an image's first bytes too, to compare them.
+    let mut starts = (0..binary.len())
+        .rev()
+        .filter(|&it| binary[it..].starts_with(b"\x7fELF"));
+    let (start, length) = starts
+        .find_map(|start| Some((start, image_length(|it| &binary[start..][..it]).ok()?)))
         .expect("it holds an image");
-    let length = image_length(|length| &binary[start..][..length]).expect("the image is whole");
     (binary[start..][..length].to_vec(), kernel)
 });
 

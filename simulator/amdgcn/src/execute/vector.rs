@@ -10,7 +10,7 @@ use crate::alu::{Column, MAX_SOURCES, Type, real};
 use crate::decode::cross_lane::Dpp;
 use crate::decode::vector::{Bundle, Destination, Operation, Place};
 use crate::definedness::trials;
-use crate::registers::{M0, MAX_LANES, Registers, Word, extent, low_bits};
+use crate::registers::{M0, MAX_LANES, PRIVATE_BASE, Registers, Word, extent, low_bits};
 use crate::syntax::Span;
 use lanework_machine::simd;
 
@@ -111,7 +111,10 @@ impl Workspace {
             .map_or(exec, |dpp| written_lanes(dpp, exec));
         let displacements = displacements(bundle, registers);
         for (index, operation) in bundle.operations.iter().enumerate() {
-            let doubtful = self.fetch(operation, bundle.dpp.as_ref(), displacements, registers);
+            let mut doubtful = self.fetch(operation, bundle.dpp.as_ref(), displacements, registers);
+            if doubtful != 0 && self.tests_for_stack(operation, active, registers) {
+                doubtful = 0;
+            }
             let output = &mut self.outputs[index];
             output.flags = Word::defined(evaluate(
                 operation,
@@ -181,6 +184,17 @@ impl Workspace {
             }
         }
         doubtful
+    }
+
+    /// Whether this compares a word with the upper half of stack addresses. A runtime asks that of
+    /// any bytes that a task has copied, which is no use of them.
+    #[cold]
+    fn tests_for_stack(&self, operation: &Operation, active: u64, registers: &Registers) -> bool {
+        let (first, count) = (PRIVATE_BASE + 1, 1);
+        let half = registers.scalar(Span { first, count }).bits;
+        let mut operands = self.operands.iter().take(operation.sources.len());
+        let lane = extent(active).start;
+        operation.destination.is_none() && operands.any(|it| it.get(lane) == Some(&half))
     }
 
     #[cold]

@@ -2,7 +2,7 @@
 
 use lanework_machine::{is_shared, is_stack};
 
-use super::Rule::{Add, All, Compare, Moves, Product, Select, Upward, Xor};
+use super::Rule::{Add, All, Compare, Moves, Never, Product, Select, Upward, Xor};
 use super::{EQUAL, GREATER, LESS, operations};
 use crate::types::{Type, mask};
 
@@ -190,6 +190,7 @@ operations! {
     /// A local address is already generic, unless it was cut to 32 bits.
     LOCAL_TO_GENERIC: Xor, |_, a, window| if is_stack(a) { a } else { window.wrapping_add(a) };
     IS_SHARED: All, |_, a| is_shared(a).into();
-    IS_LOCAL: All, |_, a| is_stack(a).into();
+    /// A runtime asks this of any bytes that a task has copied, which is no use of them.
+    IS_LOCAL: Never, |_, a| is_stack(a).into();
     IS_GLOBAL: All, |_, a| (!is_shared(a) && !is_stack(a)).into();
 }

@@ -59,6 +59,8 @@ pub enum Rule {
     Select,
     /// Any undefined bit makes the whole result undefined.
     All,
+    /// The result counts as defined.
+    Never,
 }
 
 #[derive(Clone, Copy)]
@@ -193,6 +195,7 @@ impl Rule {
             Self::Select if c.undefined != 0 => undefined::either(a, b),
             Self::Select => if c.bits != 0 { a } else { b }.undefined,
             Self::All => undefined::all(any(&words)),
+            Self::Never => 0,
         }
     }
 }
