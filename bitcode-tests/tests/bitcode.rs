@@ -351,12 +351,17 @@ fn whatever_may_lead_to_a_collective_is_convergent() {
     }
 }
 
+/// The variable that asks for a stack is only a name for the host to find.
+fn is_state(line: &str) -> bool {
+    line.starts_with("@__lanework_") && !line.starts_with("@__lanework_stack_of_")
+}
+
 #[test]
 fn state_is_in_shared_memory_and_the_environment_in_constant_memory() {
     for module in &*MODULES {
         let state: Vec<_> = module
             .globals()
-            .filter(|line| line.starts_with("@__lanework_"))
+            .filter(|line| is_state(line))
             .filter(|line| !line.starts_with("@__lanework_global_"))
             .collect();
         assert!(
@@ -384,10 +389,7 @@ fn state_is_pinned_only_where_files_must_share_it() {
             .find(|line| line.starts_with("@llvm.used "))
             .unwrap();
         assert!(used.contains("@__omp_rtl_device_environment"));
-        for line in module
-            .globals()
-            .filter(|line| line.starts_with("@__lanework_"))
-        {
+        for line in module.globals().filter(|line| is_state(line)) {
             assert_eq!(
                 used.contains(&line[..=line.find(' ').unwrap()]),
                 is_pinned,

@@ -40,9 +40,11 @@ fn check(program: &Program, build: Build, device: Device, seeds: u64) -> Result<
 }
 
 /// Programs that take half a minute to link for AMD if they are optimized.
-const SLOW_TO_LINK: [&str; 6] = [
+const SLOW_TO_LINK: [&str; 8] = [
     "cancellation",
     "fortran_constructs",
+    "fortran_formats",
+    "fortran_intrinsics",
     "fortran_statements",
     "nested_divergent",
     "team_sizes",

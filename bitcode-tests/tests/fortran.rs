@@ -1,7 +1,7 @@
 //! Checks of Fortran that a program cannot make of itself.
 
 use bitcode_tests::{Built, KIT, expect_failure, expect_ok, faults};
-use xtask::bench::{Measure, Tools, kernels};
+use xtask::bench::{ARCHES, Measure, Tools, kernels};
 use xtask::process::Run;
 use xtask::suite::{Build, Program};
 use xtask::{Arch, root};
@@ -39,11 +39,12 @@ fn print_writes_what_the_host_does_and_stop_says_why() {
 
 #[test]
 fn fortran_kernels_cost_about_what_those_in_c_do() {
-    for kernel in kernels::in_fortran().unwrap() {
+    let all = kernels::in_fortran().unwrap();
+    for (kernel, arch) in all.iter().flat_map(|it| ARCHES.map(|arch| (it, arch))) {
         let in_c = Program::named(&kernel.name.replace(kernels::IN_FORTRAN, "")).unwrap();
-        let [fortran, c] = [&kernel, &in_c].map(|program| {
+        let [fortran, c] = [kernel, &in_c].map(|program| {
             let tools = Tools::new(&KIT, None);
-            let rows = kernels::measure(tools, program, Arch::GFX90A, kernels::SIZE, &[]).unwrap();
+            let rows = kernels::measure(tools, program, arch, kernels::SIZE, &[]).unwrap();
             assert_eq!(rows[0].get(Measure::StackBytes), Some(0));
             rows[0].get(Measure::WarpInstructions).unwrap()
         });

@@ -45,8 +45,8 @@ const MUTATIONS: [Mutation; 6] = [
     },
     Mutation {
         what: "warps read each other's results with no barrier",
-        file: "openmp/reduce/team.rs",
-        edit: ["}\n        sync::team_barrier();", "}"],
+        file: "openmp/reduce/items.rs",
+        edit: ["}\n            team_barrier();", "}"],
         program: "reduce_partial_warp",
         outcomes: [RACE; 3],
     },

@@ -58,13 +58,13 @@ fn a_broken_rule_or_limit_stops_the_program_with_its_cause() {
 }
 
 #[test]
-fn the_manual_shows_the_graph_that_the_example_prints() {
-    let manual = std::fs::read_to_string(root().join("docs/usage.md")).unwrap();
+fn the_example_prints_its_graph() {
+    let expected = include_str!("../programs/output/wavefront.dot");
     for arch in ARCHES {
         let built = Built::new(&program("examples/wavefront.c"), arch, &[]).unwrap();
         let dot = built.simulate(&[]).arg("dot").read().unwrap();
         assert_eq!(dot.matches("->").count(), 12);
-        assert!(manual.contains(&dot), "{dot}");
+        assert_eq!(dot.trim_end(), expected.trim_end());
     }
 }
 

@@ -109,7 +109,7 @@ pub const ICVS: &[(&CStr, Icv)] = &[
 
     (c"device-num-var", Icv::Thread(|t| number(t.block.get(Field::BlockDevice)?))),
     (c"num-devices-var", Icv::Thread(|t| number(t.block.get(Field::BlockDevices)?))),
-    (c"team-num-var", Icv::Thread(|t| number(t.block.get(Field::BlockNumber)?))),
+    (c"team-num-var", Icv::Thread(|t| number(t.block.get(Field::BlockTeam)?))),
     (c"league-size-var", Icv::Thread(|t| number(t.block.get(Field::BlockCount)?))),
     (c"num-procs-var", NUM_PROCS),
 

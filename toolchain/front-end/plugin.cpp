@@ -3,9 +3,11 @@
 // LLVM's C API cannot reach the syntax tree, so this is the one part of the toolchain in C++.
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendPluginRegistry.h"
+#include "clang/Lex/Preprocessor.h"
 
 #include "mends.h"
 #include "refusals.h"
+#include "selectors.h"
 
 namespace {
 
@@ -32,8 +34,11 @@ class Consumer : public ASTConsumer {
     if (side && side != OMPDeclareTargetDeclAttr::DT_Host)
       refusals.add(code);
     walk(code, [&](Stmt *statement) {
-      mend(statement, is_for_device);
       auto *directive = dyn_cast<OMPExecutableDirective>(statement);
+      if (directive)
+        mend_for_both_sides(owner->getASTContext(), directive);
+      if (is_for_device)
+        mend_for_device(owner->getASTContext(), statement);
       if (directive && isOpenMPTargetExecutionDirective(directive->getDirectiveKind()))
         refusals.add(directive);
     });
@@ -61,6 +66,7 @@ struct Action : PluginASTAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef) override {
     if (!compiler.getLangOpts().OpenMP)
       return std::make_unique<ASTConsumer>();
+    compiler.getPreprocessor().setTokenWatcher(DeviceSelectors(compiler.getDiagnostics()));
     return std::make_unique<Consumer>(compiler);
   }
 

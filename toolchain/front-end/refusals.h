@@ -13,25 +13,22 @@ class Refusals {
   }
 
   void check_copy(OMPExecutableDirective *directive, OMPClause *clause, Expr *item) {
-    while (isa<ArraySectionExpr, ArraySubscriptExpr>(item->IgnoreParenImpCasts()))
-      item = cast<Expr>(*item->IgnoreParenImpCasts()->child_begin());
-    VarDecl *variable = variable_in(item);
+    VarDecl *variable = base_of(item);
     if (!variable)
       return;
 
     OpenMPDirectiveKind kind = directive->getDirectiveKind();
     if (isa<OMPFirstprivateClause>(clause) && !clause->isImplicit() &&
-        (isOpenMPTargetExecutionDirective(kind) || isOpenMPTaskLoopDirective(kind)) &&
-        lists<OMPLastprivateClause>(directive, variable))
+        isOpenMPTargetExecutionDirective(kind) && lists<OMPLastprivateClause>(directive, variable))
       refuse(item->getExprLoc(), variable,
              "is both firstprivate and lastprivate, and on this construct clang loses its last value",
              "Use two variables");
 
-    // clang's code drops the variable's first value, and each thread may fill a buffer of its own.
+    // `Scan` has taken the modifier off every loop that it could mend.
     auto *reduction = dyn_cast<OMPReductionClause>(clause);
     if (reduction && reduction->getModifier() == OMPC_REDUCTION_inscan && isOpenMPWorksharingDirective(kind))
-      refuse(item->getExprLoc(), variable, "is scanned by a team's threads, which clang gets wrong",
-             "Put `inscan` on a `simd` loop that one thread runs");
+      refuse(item->getExprLoc(), variable, "is scanned in a loop with `schedule`, `ordered` or `cancel`",
+             "OpenMP forbids those there: remove it");
 
     // clang looks for a global's copy only where its name is marked as captured.
     bool uses_original = false;

@@ -2,6 +2,7 @@
 #pragma once
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/Attr.h"
+#include "clang/AST/DeclOpenMP.h"
 #include "clang/AST/ExprCXX.h"
 #include "clang/AST/StmtOpenMP.h"
 
@@ -26,6 +27,13 @@ inline void walk(Stmt *root, llvm::function_ref<void(Stmt *)> visit) {
 inline VarDecl *variable_in(const Expr *expression) {
   auto *name = dyn_cast_or_null<DeclRefExpr>(expression ? expression->IgnoreParenImpCasts() : nullptr);
   return name ? dyn_cast<VarDecl>(const_cast<ValueDecl *>(name->getDecl())->getCanonicalDecl()) : nullptr;
+}
+
+// Returns the variable that a clause's item is, or is a part of.
+inline VarDecl *base_of(const Expr *item) {
+  while (isa<ArraySectionExpr, ArraySubscriptExpr>(item->IgnoreParenImpCasts()))
+    item = cast<Expr>(*item->IgnoreParenImpCasts()->child_begin());
+  return variable_in(item);
 }
 
 // Visits each item of a clause that makes copies, with its copy.

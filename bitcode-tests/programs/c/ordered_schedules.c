@@ -36,7 +36,8 @@ int main(void) {
   // Iteration 0 holds its turn back until an iteration of another warp has started.
 #pragma omp target parallel for ordered schedule(static, 1) num_threads(THREADS)
   for (int i = 0; i < THREADS; i++) {
-    if (i == 64) {
+    if (i == omp_get_num_threads() - 1) {
+      CHECK(i > 0);
 #pragma omp atomic
       started++;
     }

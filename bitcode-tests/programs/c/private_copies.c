@@ -65,6 +65,65 @@ static void beside_a_default(void) {
   }
   EQUAL(result, 135);
   EQUAL(copied, 30);
+
+  // The regions around such a construct still share what they do not list.
+  int count = 0;
+#pragma omp target parallel num_threads(8) map(count)
+  {
+    int own = 0, *place = NULL;
+#pragma omp parallel
+    {
+#pragma omp parallel default(private) shared(own, count, place)
+      own += !place;
+      own += 10;
+      place = &count;
+    }
+#pragma omp atomic
+    *place += own;
+  }
+  EQUAL(count, 88);
+}
+
+// On a combined construct these clauses imply a map.
+static void last_values(void) {
+  int last = 0, stepped = 1, across = 0, later = 0, i;
+#pragma omp target parallel for lastprivate(last) linear(stepped : 2)
+  for (int k = 0; k < 100; k++)
+    last = k, stepped += 2;
+#pragma omp target teams distribute parallel for num_teams(3) lastprivate(across, i)
+  for (i = 0; i < 500; i++)
+    across = 2 * i;
+#pragma omp target simd lastprivate(later) nowait
+  for (int k = 0; k < 9; k++)
+    later = k;
+#pragma omp taskwait
+  EQUAL(last, 99);
+  EQUAL(stepped, 201);
+  EQUAL(across, 998);
+  EQUAL(i, 500);
+  EQUAL(later, 8);
+}
+
+static void last_values_of_a_triangle(int size) {
+  int i = 0, k = 0, inner = 0, across = 0, visits = 0;
+#pragma omp target parallel for collapse(2) lastprivate(k, i) reduction(+ : visits)
+  for (i = 0; i < 4; i++)
+    for (k = i; k < size; k += 2)
+      visits++;
+#pragma omp target teams distribute parallel for simd collapse(2) lastprivate(across)
+  for (int row = 0; row < size; row++)
+    for (across = 0; across <= row; across++)
+      ;
+#pragma omp target map(inner)
+#pragma omp simd collapse(2)
+  for (int row = 0; row < 5; row++)
+    for (inner = size; inner > row; inner--)
+      ;
+  EQUAL(i, 4);
+  EQUAL(k, 13);
+  EQUAL(visits, 22);
+  EQUAL(across, 12);
+  EQUAL(inner, 4);
 }
 
 int main(void) {
@@ -72,5 +131,7 @@ int main(void) {
   without_new_threads();
   with_allocators();
   beside_a_default();
+  last_values();
+  last_values_of_a_triangle(12);
   return verdict();
 }

@@ -38,7 +38,7 @@ int main(void) {
   EQUAL(share(1), 1);
 
   // While the other threads are kept from the barrier, one runs its tasks by priority.
-#pragma omp target parallel num_threads(2)
+#pragma omp target parallel num_threads(THREADS)
   {
     if (omp_get_thread_num() == 0) {
       for (int i = 0; i < TASKS; i++) {

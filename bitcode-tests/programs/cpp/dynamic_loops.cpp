@@ -87,7 +87,8 @@ static void running_ahead() {
   int done = 0, total = 0;
 #pragma omp target parallel num_threads(128) map(done) reduction(+ : total)
   {
-    for (int seen = omp_get_thread_num() >= 64 ? AHEAD * 9 : 0; seen < AHEAD * 9;) {
+    CHECK(omp_get_num_threads() > 1);
+    for (int seen = omp_get_thread_num() >= omp_get_num_threads() / 2 ? AHEAD * 9 : 0; seen < AHEAD * 9;) {
 #pragma omp atomic read
       seen = done;
     }

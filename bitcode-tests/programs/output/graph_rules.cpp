@@ -21,9 +21,10 @@ static void graph(int id, char rule) {
       y++;
     }
     if (rule == 'r') {
-#pragma omp taskloop reduction(+ : y)
+      int sum = 0;
+#pragma omp taskloop reduction(+ : sum)
       for (int i = 0; i < 3; i++)
-        y++;
+        sum++;
     }
     if (rule == 's') {
       int local = 0;

@@ -25,6 +25,8 @@ pub struct Block {
     /// Where the kernel is.
     pub location: u64,
     pub number: u32,
+    /// The number of its team. Only a reduction over very many teams makes that another.
+    pub team: u32,
     /// The size of the league.
     pub count: u32,
     pub threads: u32,
@@ -179,6 +181,7 @@ fields! {
     TaskThreadNum = Task.thread_num,
     TaskTeamSize = Task.team_size,
     ThreadRegion = Thread.region,
+    BlockTeam = Block.team,
 }
 
 /// The table from which a debugger learns the records' layout.

@@ -20,8 +20,8 @@ pub use environment::{
     Configuration, DeviceEnvironment, ExecMode, Ident, KernelEnvironment, LaunchEnvironment,
 };
 pub use reduction::{
-    BufferFn, CombineFn, FetchFn, FoldFn, Record, ReduceFlags, ReduceList, Shuffle, ShuffleFn,
-    TeamArray, TeamRecords,
+    BufferFn, CombineFn, FetchFn, FoldFn, MoveFn, Record, ReduceFlags, ReduceList, Scan, Shuffle,
+    ShuffleFn, TeamArray, TeamRecords,
 };
 pub use region::{Argument, CopyFn, MAX_ARGUMENTS, Region, RegionFlags, WrapperFn};
 pub use schedule::{Dimension, Kind, KnownSchedule, Schedule, Static, UNROLLED};

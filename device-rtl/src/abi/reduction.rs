@@ -170,6 +170,51 @@ impl Record {
     }
 }
 
+/// `(variables, record)`: copies from the variables in a list to a record, or back.
+pub type MoveFn = unsafe extern "C" fn(*mut c_void, *mut c_void);
+
+/// One iteration's items in a loop with `scan`, packed as in a `Record`.
+#[derive(Clone, Copy)]
+pub struct Scan {
+    pub own: *mut c_void,
+    /// Room for two more records.
+    pub other: *mut c_void,
+    pub earlier: *mut c_void,
+    pub bytes: u32,
+    pub combine: CombineFn,
+    /// The list of the original variables.
+    pub originals: *mut c_void,
+    pub read: MoveFn,
+    pub write: MoveFn,
+    pub is_exclusive: bool,
+}
+
+impl Scan {
+    /// # Safety
+    /// These are two records.
+    #[inline(always)]
+    pub unsafe fn copy(self, from: *mut c_void, to: *mut c_void) {
+        // SAFETY: records are made of words.
+        unsafe {
+            from.cast::<u32>()
+                .copy_to_nonoverlapping(to.cast(), self.bytes as usize / 4)
+        }
+    }
+
+    /// Makes `own` the result of `other` and then `own`, and spoils `other`.
+    ///
+    /// # Safety
+    /// Both hold items.
+    #[inline(always)]
+    pub unsafe fn prepend_other(self) {
+        // SAFETY: the callback was generated for these records.
+        unsafe {
+            (self.combine)(self.other, self.own);
+            self.copy(self.other, self.own);
+        }
+    }
+}
+
 /// An array of numbers that is reduced by atomic updates.
 #[derive(Clone, Copy)]
 pub struct TeamArray {

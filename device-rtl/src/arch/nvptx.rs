@@ -27,6 +27,11 @@ const BLOCK_BARRIER: u32 = 0;
 const TEAM_BARRIER: u32 = 1;
 const LAST_LANE: u32 = Warp32::LANES - 1;
 
+/// Asks the host for a stack. The plugin puts the image's own need in its place.
+#[unsafe(no_mangle)]
+#[unsafe(link_section = "lanework.exported")]
+static mut __lanework_stack_of_16384: u8 = 0;
+
 /// How a function returns a `float _Complex`.
 pub type FloatPair = (f32, f32);
 

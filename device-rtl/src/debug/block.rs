@@ -61,6 +61,7 @@ pub unsafe fn open(kernel: *const Ident) {
             launch: Hardware::launch(),
             location,
             number: Hardware::block(),
+            team: launch::team(),
             count: Hardware::blocks(),
             threads: Hardware::block_size(),
             pool: mode.pool(),

@@ -214,7 +214,8 @@ impl Image {
     #[rustfmt::skip]
     fn add_spmd(&self, team: u64) {
         let values = [
-            (BlockNumber, team), (BlockCount, 4), (BlockPool, 32), (BlockLocation, self.line(10)),
+            (BlockNumber, team), (BlockTeam, team),
+            (BlockCount, 4), (BlockPool, 32), (BlockLocation, self.line(10)),
         ];
         let block = self.block(SPMD, team, &values, 32);
         self.parallel(block, 32, 11, self.place(block, BlockInitial));

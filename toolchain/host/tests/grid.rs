@@ -16,6 +16,7 @@ const LOOP: Kernel = Kernel {
     usual_threads: 128,
     most_threads: 128,
     deals_to_threads: true,
+    is_one_team: false,
     reduces: false,
     records: 0,
 };
@@ -24,6 +25,21 @@ const SUM: Kernel = Kernel {
     records: 1024,
     ..LOOP
 };
+
+#[test]
+fn a_kernel_without_teams_gets_one() {
+    let kernel = Kernel {
+        is_one_team: true,
+        ..LOOP
+    };
+    assert_eq!(
+        choose(H100, kernel, 0, 1 << 20),
+        Grid {
+            teams: 1,
+            threads: 0
+        }
+    );
+}
 
 #[test]
 fn an_h100_is_filled() {
@@ -45,7 +61,7 @@ proptest! {
         deals_to_threads: bool, form in 0..3u32, trips: u64, shift in 0..64u32,
     ) {
         let gpu = Gpu { units, threads_per_unit: 2048, warp: if wide { 64 } else { 32 } };
-        let kernel = Kernel { usual_threads: 256, most_threads, deals_to_threads, reduces: form > 0, records: form / 2 * 1024 };
+        let kernel = Kernel { usual_threads: 256, most_threads, deals_to_threads, is_one_team: false, reduces: form > 0, records: form / 2 * 1024 };
         let trips = trips >> shift;
         let grid = choose(gpu, kernel, clause, trips);
         let size = if grid.threads == 0 { 256 } else { grid.threads }.min(most_threads);

@@ -144,7 +144,13 @@ fn choose(call: Call, short: Function) {
     let high = code
         .continue_in(before)
         .binary(LLVMLShr, upper, upper.ty().constant(31));
-    code.branch(code.equals(high, high.ty().zero()), quick, long);
+    let is_short = code.equals(high, high.ty().zero());
+    let usually = [is_short, is_short.ty().constant(1)];
+    code.branch(
+        code.call_named("llvm.expect.i1", is_short.ty(), &usually),
+        quick,
+        long,
+    );
     code.continue_in(quick).call(short, &call.arguments());
     code.return_nothing();
 }

@@ -9,7 +9,8 @@ use device_rtl::abi::RegionFlags;
 
 use crate::ir::Opcode::*;
 use crate::ir::{Block, Call, Function, Instruction, Value};
-use crate::openmp::{ALLOCATE_SHARED, FREE_SHARED, Region, loop_body, ways_to_result};
+use crate::openmp::{ALLOCATE_SHARED, BROADCAST, FREE_SHARED, Region, loop_body, ways_to_result};
+use crate::reductions::scan;
 
 /// An address that is stored in more locals than this, one behind the other, counts as lost.
 const MOST_LOADS: usize = 4;
@@ -33,6 +34,9 @@ const BORROWERS: [&str; 8] = [
 pub struct Uses {
     /// The address goes where it cannot be followed.
     pub are_lost: bool,
+    /// It is stored where a task could find it, and the runtime would not see that. Or other threads
+    /// assign from it.
+    pub are_published: bool,
     pub reach_region: bool,
     /// PTX has no atomic operations on a stack.
     are_atomic: bool,
@@ -183,7 +187,11 @@ impl Walk {
                 self.add(*user, &trail.moved(None))
             }
             (LLVMLoad, _) => self.load(user, &trail),
-            (LLVMStore, 0) => self.put(user.operands()[1], Some(0), &trail, &trail.offsets),
+            (LLVMStore, 0) => {
+                // The runtime looks only at whole words, and so misses a packed structure's address.
+                self.uses.are_published |= user.alignment() < 8;
+                self.put(user.operands()[1], Some(0), &trail, &trail.offsets)
+            }
             (LLVMStore, _) => self.access(user, &trail, true, user.is_atomic()),
             (LLVMAtomicRMW | LLVMAtomicCmpXchg, 0) if trail.offsets.is_empty() => {
                 self.access(user, &trail, true, true)
@@ -242,6 +250,7 @@ impl Walk {
                 .is_some_and(|it| it.callee_name() == ALLOCATE_SHARED);
         if !is_local {
             self.uses.are_lost = true;
+            self.uses.are_published |= !rest.is_empty() || !is_part_of_task(holder);
             return;
         }
         let first = start
@@ -295,6 +304,11 @@ impl Walk {
         } else if name.starts_with("__lanework_reduce_array_") {
             self.uses.are_atomic |= is_direct;
             self.uses.array_reductions.extend(is_direct.then_some(call));
+        } else if !is_direct && broadcasts_objects(call) {
+            (self.uses.are_lost, self.uses.are_published) = (true, true);
+        } else if name == scan::STEP {
+            let offsets = Vec::new();
+            self.access(*call, &Trail { offsets, ..*trail }, true, false);
         } else if name == FREE_SHARED {
             self.uses.frees.extend(is_direct.then_some(call));
         } else if name.starts_with("llvm.") {
@@ -319,6 +333,27 @@ impl Walk {
             None => self.uses.are_lost = true,
         }
     }
+}
+
+/// Returns true for `copyprivate` with an assignment of the user's own. The runtime passes a stack's
+/// variables through a buffer, which holds no objects that this could assign to.
+pub fn broadcasts_objects(call: Call) -> bool {
+    let is_users = |it: &Call| !it.callee_name().starts_with("llvm.");
+    call.callee_name() == BROADCAST
+        && call.arguments()[4]
+            .as_function()
+            .is_some_and(|copy| copy.calls().iter().any(is_users))
+}
+
+/// Returns true for a task's descriptor, and for the list of shared variables that it points to.
+fn is_part_of_task(address: Value) -> bool {
+    let descriptor = match address.as_instruction() {
+        Some(load) if load.opcode() == LLVMLoad => load.operands()[0].base().0,
+        _ => address,
+    };
+    descriptor
+        .as_call()
+        .is_some_and(|it| it.callee_name() == "__kmpc_omp_task_alloc")
 }
 
 /// Returns the blocks that only the thread with a reduction's result runs.

@@ -15,6 +15,7 @@ mod ir;
 mod library;
 mod loops;
 mod lower;
+mod narrow_sums;
 mod num_teams;
 mod openmp;
 mod origin;
@@ -50,18 +51,25 @@ impl Pass {
             ("fences", "") => Self::sure(fences::add),
             ("chunks", "") => Self::sure(chunks::flatten),
             ("collapse", "") => Self::sure(collapse::divide_in_words),
+            ("host-simd", "") => Self {
+                is_for_host: true,
+                ..Self::sure(library::simd::drop_demands)
+            },
             ("loops", "") => Self::sure(loops::choose_schedules),
             ("lower", stage) => {
                 let stage = lower::Stage::named(stage)?;
                 Self::new(move |module| lower::kernels(module, stage))
             }
+            ("narrow-sums", "") => Self::sure(narrow_sums::restore),
             ("num-teams", "") => Self {
                 is_for_host: true,
                 ..Self::sure(num_teams::restore)
             },
             ("private-locals", "") => Self::sure(private_locals::take_back),
+            ("room", "") => Self::sure(lower::room::answer_the_rest),
             ("rpc-client", "") => Self::sure(rpc_client::drop_unused),
             ("reductions", "") => Self::sure(reductions::choose_forms),
+            ("scans", "") => Self::new(reductions::scan::complete),
             ("sections", "") => Self::sure(reductions::sections::mend),
             ("fuse-reductions", "") => Self::sure(reductions::fuse::all),
             ("unroll-reductions", "") => Self::sure(reductions::unroll::all),

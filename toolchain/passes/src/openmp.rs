@@ -7,6 +7,7 @@ use device_rtl::abi::{ExecMode, RegionFlags};
 
 use crate::ir::{Block, Builder, Call, Function, Instruction, Module, Opcode, Value, Variable};
 
+pub const BROADCAST: &str = "__kmpc_copyprivate";
 pub const TEAM_REDUCE: &str = "__kmpc_nvptx_parallel_reduce_nowait_v2";
 pub const RECORD_REDUCE: &str = "__lanework_reduce_team";
 pub const TEAMS_REDUCE: &str = "__kmpc_nvptx_teams_reduce_nowait_v2";

@@ -1,23 +1,48 @@
-//! Has a warp of gfx10 or gfx11 wait for its stores before each barrier.
+//! Has a warp of gfx10 or gfx11 wait for its stores before each release, such as a barrier's.
 //!
-//! The fence there asks for that. But the back end drops the wait if the only store that can be
-//! under way is from the previous round of a loop, and other warps may then read old data.
+//! The release asks for that. But the back end drops the wait if the only store that can be under way
+//! is from the previous round of a loop, and other warps may then read old data.
 
+use crate::ir::Opcode::LLVMLoad;
+use crate::ir::Ordering::*;
 use crate::ir::{Builder, Instruction, Module};
 
+const HAS_WAIT: &str = "lanework.waits";
+
 pub fn add(module: Module) {
-    for barrier in module.calls_of("llvm.amdgcn.s.barrier") {
-        let processor = barrier.function().attributes().get("target-cpu");
-        let processor = processor
-            .or_else(|| processor_of_kernels(module))
-            .unwrap_or_default();
-        let counts_stores_apart = ["gfx10", "gfx11"]
+    let usual = processor_of_kernels(module);
+    for function in module.definitions() {
+        let processor = function.attributes().get("target-cpu");
+        let processor = processor.or(usual.clone()).unwrap_or_default();
+        if !["gfx10", "gfx11"]
             .iter()
-            .any(|it| processor.starts_with(it));
-        if counts_stores_apart && !has_wait(*barrier) {
-            Builder::before(*barrier).assembly("s_waitcnt_vscnt null, 0x0");
+            .any(|it| processor.starts_with(it))
+        {
+            continue;
+        }
+        for release in function.instructions() {
+            if releases_to_other_warps(release) && !release.has_tag(HAS_WAIT) {
+                Builder::before(release).assembly("s_waitcnt_vscnt null, 0x0");
+                release.tag(HAS_WAIT);
+            }
         }
     }
+}
+
+fn releases_to_other_warps(instruction: Instruction) -> bool {
+    let orders = [
+        LLVMAtomicOrderingRelease,
+        LLVMAtomicOrderingAcquireRelease,
+        LLVMAtomicOrderingSequentiallyConsistent,
+    ];
+    instruction.is_atomic()
+        && instruction.opcode() != LLVMLoad
+        && instruction
+            .ordering()
+            .is_some_and(|it| orders.contains(&it))
+        && !["wavefront", "singlethread"]
+            .iter()
+            .any(|it| instruction.has_scope(it))
 }
 
 /// The runtime's functions name no processor.
@@ -26,16 +51,4 @@ fn processor_of_kernels(module: Module) -> Option<String> {
         .definitions()
         .into_iter()
         .find_map(|it| it.attributes().get("target-cpu"))
-}
-
-fn has_wait(barrier: Instruction) -> bool {
-    let before = barrier
-        .block()
-        .instructions()
-        .into_iter()
-        .take_while(|&it| it != barrier)
-        .last();
-    before
-        .and_then(|it| it.as_call())
-        .is_some_and(|it| it.target().is_assembly())
 }

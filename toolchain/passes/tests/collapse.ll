@@ -12,7 +12,8 @@ define void @kernel(ptr %list) {
 ; CHECK-LABEL: define internal void @body.call(
 ; CHECK: [[HIGH:%.*]] = lshr i64 %to, 31
 ; CHECK-NEXT: [[FITS:%.*]] = icmp eq i64 [[HIGH]], 0
-; CHECK-NEXT: br i1 [[FITS]], label %short, label %long
+; CHECK-NEXT: [[USUAL:%.*]] = call i1 @llvm.expect.i1(i1 [[FITS]], i1 true)
+; CHECK-NEXT: br i1 [[USUAL]], label %short, label %long
 ; CHECK: long:
 ; CHECK-NEXT: call void @body(
 ; CHECK: short:

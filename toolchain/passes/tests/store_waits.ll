@@ -1,17 +1,24 @@
-; PASSES: lanework-store-waits
+; PASSES: lanework-store-waits,lanework-store-waits
 target triple = "amdgcn-amd-amdhsa"
 
 ; CHECK-LABEL: @newer(
 ; CHECK-NEXT: call void asm sideeffect "s_waitcnt_vscnt null, 0x0"
-; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
-define void @newer() "target-cpu"="gfx1100" {
-  call void @llvm.amdgcn.s.barrier()
+; CHECK-NEXT: fence syncscope("workgroup") release
+; CHECK-NEXT: fence syncscope("workgroup") acquire
+; CHECK-NEXT: fence syncscope("wavefront") release
+; CHECK-NEXT: call void asm sideeffect "s_waitcnt_vscnt null, 0x0"
+; CHECK-NEXT: store atomic
+define void @newer(ptr %flag) "target-cpu"="gfx1100" {
+  fence syncscope("workgroup") release
+  fence syncscope("workgroup") acquire
+  fence syncscope("wavefront") release
+  store atomic i32 1, ptr %flag release, align 4
   ret void
 }
 
 ; CHECK-LABEL: @older(
-; CHECK-NEXT: call void @llvm.amdgcn.s.barrier()
+; CHECK-NEXT: fence
 define void @older() "target-cpu"="gfx90a" {
-  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") release
   ret void
 }

@@ -22,7 +22,8 @@ pub enum Point {
 pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const c_char {
     match (point, is_optimized) {
         (Point::CompileStart, true) => {
-            c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
+            c"lanework-num-teams,lanework-host-simd,\
+              lanework-fortran,lanework-scans,lanework-loops,lanework-regions,\
               lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-collapse,\
               lanework-speculation,lanework-unroll-reductions,lanework-reductions,lanework-sections,\
               lanework-shared-names<compile>,\
@@ -30,7 +31,8 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file>"
         }
         (Point::CompileStart, false) => {
-            c"lanework-num-teams,lanework-fortran,lanework-loops,lanework-regions,\
+            c"lanework-num-teams,lanework-host-simd,\
+              lanework-fortran,lanework-scans,lanework-loops,lanework-regions,\
               lanework-fuse-reductions,lanework-reductions,lanework-sections,lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file;debug>"
@@ -51,7 +53,7 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
               function(simplifycfg),globaldce"
         }
         (Point::BeforeCodeGeneration, _) => {
-            c"lanework-library<last>,lanework-hardware<last>,\
+            c"lanework-room,lanework-narrow-sums,lanework-library<last>,lanework-hardware<last>,\
               lanework-fences,lanework-store-waits,lanework-rpc-client"
         }
     }

@@ -16,6 +16,9 @@ __attribute__((noinline)) static int misalignment(void *volatile address) {
 // Calls run above the arrays.
 __attribute__((noinline)) static int arrays(int count, int first) {
   int fixed[20], *outer = __builtin_alloca(count * sizeof(int)), sum = 0;
+  int sized[count];
+  fill(sized, count, 7);
+  EQUAL(sized[0], 7);
   fill(fixed, 20, 0);
   fill(outer, count, first);
   for (int round = 1; round <= 3; round++) {

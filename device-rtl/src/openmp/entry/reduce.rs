@@ -4,12 +4,12 @@
 use core::ffi::c_void;
 
 use crate::abi::{
-    BufferFn, CombineFn, FetchFn, FoldFn, Ident, Record, ReduceFlags, ReduceList, Shuffle,
-    ShuffleFn, TeamArray, TeamRecords,
+    BufferFn, CombineFn, FetchFn, FoldFn, Ident, MoveFn, Record, ReduceFlags, ReduceList, Scan,
+    Shuffle, ShuffleFn, TeamArray, TeamRecords,
 };
 use crate::arch::in_halves;
 use crate::openmp::reduce::items::TeamsList;
-use crate::openmp::reduce::{array, league, team, turns};
+use crate::openmp::reduce::{array, league, scan, team, turns};
 
 /// Returns 1 in the thread that holds the team's result, and 0 elsewhere.
 #[unsafe(no_mangle)]
@@ -174,4 +174,44 @@ pub extern "C" fn __lanework_reduce_is_turn(turn: u32) -> i32 {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __lanework_reduce_end_turn() {
     unsafe { turns::end() }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_scan_start() -> i32 {
+    in_state!(WorkReduction);
+    unsafe { scan::start() }.into()
+}
+
+/// `is_live` is what `__lanework_scan_start` returned.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __lanework_scan_step(
+    iteration: u64,
+    last: u64,
+    is_exclusive: i32,
+    is_live: i32,
+    own: *mut c_void,
+    other: *mut c_void,
+    earlier: *mut c_void,
+    bytes: u32,
+    combine: CombineFn,
+    originals: *mut c_void,
+    read: MoveFn,
+    write: MoveFn,
+) {
+    in_state!(WorkReduction);
+    let is_exclusive = is_exclusive != 0;
+    let items = Scan {
+        own,
+        other,
+        earlier,
+        bytes,
+        combine,
+        originals,
+        read,
+        write,
+        is_exclusive,
+    };
+    if is_live != 0 {
+        unsafe { scan::step(items, iteration, last) }
+    }
 }

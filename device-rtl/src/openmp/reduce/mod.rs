@@ -13,6 +13,8 @@ pub(crate) mod items;
 #[cfg(gpu)]
 pub(crate) mod league;
 #[cfg(gpu)]
+pub(crate) mod scan;
+#[cfg(gpu)]
 pub(crate) mod team;
 #[cfg(gpu)]
 pub(crate) mod turns;

@@ -77,16 +77,19 @@ unsafe fn stage(
     staged: *mut *mut c_void,
     stack: *mut u8,
 ) {
-    // SAFETY: the caller's promise. A variable that is on no stack is assigned to itself.
+    // SAFETY: the caller's promise. The plugin moves objects off the stack, and those are left alone.
     unsafe {
-        let base = lowest_on_stack(list, count) & !(ALIGNMENT - 1);
+        let lowest = lowest_on_stack(list, count);
+        let base = lowest & !(ALIGNMENT - 1);
         for (index, at) in (0..count).map(|index| *list.add(index)).enumerate() {
             *staged.add(index) = match Hardware::is_on_stack(at) {
                 true => stack.add(at.addr() - base).cast(),
                 false => at,
             };
         }
-        copy(staged, list);
+        if lowest != 0 {
+            copy(staged, list);
+        }
     }
 }
 

@@ -6,6 +6,10 @@ use super::{board, group, life, pool, run};
 use crate::abi::task::{Clauses, DuplicateFn};
 use crate::openmp::state::team;
 
+/// The distance from a task's first iteration to its flag for `lastprivate`: the last iteration and
+/// the step lie between them.
+const IS_LAST: usize = 3 * size_of::<u64>();
+
 pub struct Loop {
     pub pattern: &'static Task,
     /// Where the pattern has its first and its last iteration.
@@ -47,6 +51,11 @@ impl Loop {
                 *moved(self.bounds[0].addr()).cast() = first;
                 *moved(self.bounds[1].addr()).cast() = end.wrapping_sub(self.step as u64);
                 (first, left) = (end, left - size);
+                // `duplicate` would say so too, but a variable that is also firstprivate gets none.
+                // flang has the bounds among the shared variables, and no flag.
+                if self.bounds[0].addr() < (*from).shareds.addr() {
+                    *moved(self.bounds[0].addr() + IS_LAST).cast() = i32::from(left == 0);
+                }
                 if let Some(duplicate) = self.duplicate {
                     duplicate(to, from, (left == 0).into());
                 }

@@ -86,8 +86,8 @@ impl Member {
             if span < count {
                 // The host launches a team for each iteration if it can, and division is slow.
                 return Share {
-                    lower: lower + id,
-                    upper: lower + id,
+                    lower: lower + id.min(span + one),
+                    upper: lower + id.min(span),
                     stride: one,
                     last: id == span,
                 };
@@ -157,21 +157,33 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Deals single iterations to all threads in turn, as a grid-stride loop in CUDA does. Their
-    /// number must not be above `T::SAFE_STRIDE`. In a loop of 32 bits, a team may be beyond
-    /// the count, and then gets no iteration.
+    /// A grid can have more threads than a loop of 32 bits can step over, so further teams get no
+    /// iteration. This is far more than a GPU runs at once, and few enough for the step between
+    /// addresses of doubles to fit in a register.
+    const MOST_TEAMS: u32 = 1 << 18;
+
+    #[inline(always)]
+    fn is_too_large_for<T>(self) -> bool {
+        size_of::<T>() < 8 && self.team.count > Self::MOST_TEAMS
+    }
+
+    /// Deals single iterations to all threads in turn, as a grid-stride loop in CUDA does.
     #[inline(always)]
     pub fn share<T: Count>(self, lower: T, upper: T) -> Share<T> {
-        let [id, teams] = [self.team.id, self.team.count].map(T::from);
+        let (mut team, mut offset) = (self.team, lower + T::from(self.thread.id));
+        if self.is_too_large_for::<T>() {
+            core::hint::cold_path();
+            team.count = Self::MOST_TEAMS;
+            if team.id >= team.count {
+                (team.id, offset) = (0, upper + T::from(1));
+            }
+        }
         let threads = T::from(self.thread.count);
-        let first = match size_of::<T>() < 8 && id >= teams {
-            true => upper + T::from(1),
-            false => lower + id * threads + T::from(self.thread.id),
-        };
+        let first = T::from(team.id) * threads + offset;
         Share {
             lower: first,
             upper: first,
-            stride: teams * threads,
+            stride: T::from(team.count) * threads,
             last: self.owner(upper - lower) == (self.team.id, self.thread.id),
         }
     }
@@ -179,7 +191,11 @@ impl Grid {
     /// Returns the team and the thread that `share` gives an iteration to.
     #[inline(always)]
     pub fn owner<T: Count>(self, iteration: T) -> (u32, u32) {
-        let [teams, threads] = [self.team, self.thread].map(|it| T::from(it.count.max(1)));
+        let teams = match self.is_too_large_for::<T>() {
+            true => Self::MOST_TEAMS,
+            false => self.team.count,
+        };
+        let [teams, threads] = [teams, self.thread.count].map(|it| T::from(it.max(1)));
         (
             (iteration / threads % teams).low_word(),
             (iteration % threads).low_word(),
@@ -270,7 +286,7 @@ mod tests {
 
         #[test]
         fn a_huge_grid_does_not_overflow(id in 1u32 << 22..1 << 31, upper in 0..1u32 << 30) {
-            let (team, thread) = (Member { id, count: 1 << 20 }, Member { id: 5, count: 1024 });
+            let (team, thread) = (Member { id, count: 1 << 31 }, Member { id: 5, count: 1024 });
             assert_eq!(ranges(Grid { team, thread }.share(0, upper), upper), []);
         }
 

@@ -7,17 +7,10 @@ use crate::openmp::state::launch::{self, Mode};
 use crate::openmp::state::member::Member;
 use crate::openmp::state::team;
 
-/// A grid can have more threads than a loop of 32 bits can step over. This is far more teams than a
-/// GPU runs at once, and few enough for the step between addresses of doubles to fit in a register.
-const MOST_TEAMS: u32 = 1 << 18;
-
 /// Returns the caller's place in a loop that runs as one over the grid, where it is `thread` of its team.
 #[inline(always)]
-pub fn in_grid<T: Count>(thread: Member) -> Grid {
-    let mut team = team::in_league();
-    if size_of::<T>() < 8 {
-        team.count = team.count.min(MOST_TEAMS);
-    }
+pub fn in_grid(thread: Member) -> Grid {
+    let team = team::in_league();
     Grid { team, thread }
 }
 
@@ -37,7 +30,7 @@ pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
     match schedule {
         // The team's region gets the whole loop, and picks its threads' iterations.
         Static::Grid => {
-            let grid = in_grid::<T>(in_block);
+            let grid = in_grid(in_block);
             let (team, thread) = grid.owner(span);
             Share {
                 lower,
@@ -46,7 +39,7 @@ pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
                 last: team == grid.team.id && (!is_spmd || thread == in_block.id),
             }
         }
-        Static::Spread if is_spmd => in_grid::<T>(in_block).share(lower, upper),
+        Static::Spread if is_spmd => in_grid(in_block).share(lower, upper),
         Static::Spread => league.share(lower, upper, Some(one)),
         // With one run for each team, there is one region and one reduction in it.
         Static::Runs => one_writes_out(league.run(lower, upper, in_block.count), None, upper),

@@ -29,7 +29,7 @@ pub(crate) fn static_share<T: Count>(lower: T, upper: T, schedule: Static<T>) ->
     let member = team::member();
     match schedule {
         // The region was given the whole loop, which starts at 0.
-        Static::Grid => distribute::in_grid::<T>(member).share(T::from(0), upper),
+        Static::Grid => distribute::in_grid(member).share(T::from(0), upper),
         Static::Chunks(chunk) => member.share(lower, upper, Some(chunk)),
         _ => member.share(lower, upper, None),
     }

@@ -114,6 +114,7 @@ unsafe fn describe(descriptor: Descriptor, kernel: *const c_void, machine: u16) 
             _ => MAX_THREADS as u32,
         },
         deals_to_threads: !configuration.exec_mode.contains(ExecMode::GENERIC),
+        is_one_team: matches!(configuration.max_teams, -1 | 1),
         reduces: configuration.reduction_data_size != 0,
         records: configuration.reduction_buffer_length as u32,
     })

@@ -26,6 +26,8 @@ pub struct Kernel {
     pub most_threads: u32,
     /// Each iteration goes to a thread, and not to a whole team.
     pub deals_to_threads: bool,
+    /// It has no `teams` construct, though the host may have picked a variant that has.
+    pub is_one_team: bool,
     /// It has a reduction across teams.
     pub reduces: bool,
     /// The teams that can leave their results at once, or 0 for any number.
@@ -41,6 +43,9 @@ pub struct Grid {
 
 /// `threads` is what the clauses ask for and `trips` the loop's length, each 0 if there is none.
 pub fn choose(gpu: Gpu, kernel: Kernel, threads: u32, trips: u64) -> Grid {
+    if kernel.is_one_team {
+        return Grid { teams: 1, threads };
+    }
     let (units, warp) = (gpu.units.max(1), gpu.warp.max(1));
     let usual = if threads == 0 {
         kernel.usual_threads

@@ -11,7 +11,6 @@ mod locks;
 mod math;
 mod modes;
 mod ordered;
-mod reductions;
 mod schedules;
 mod simd;
 mod threadprivate;
@@ -36,7 +35,6 @@ pub fn named(name: &str) -> Option<Pass> {
         "math" => Pass::sure(math::use_vendor_library),
         "modes" => Pass::sure(modes::settle),
         "ordered" => Pass::new(ordered::mark_loops),
-        "reductions" => Pass::sure(reductions::mark_in_regions),
         "schedules" => Pass::new(schedules::restore),
         "simd" => Pass::sure(simd::withdraw_promise),
         "threadprivate" => Pass::new(threadprivate::ask_for_copies),
@@ -48,11 +46,7 @@ pub fn named(name: &str) -> Option<Pass> {
 
 /// Runs all of the mends, once, if the module is flang's.
 fn mend(module: Module) -> Result<()> {
-    let is_fortran = module
-        .producers()
-        .iter()
-        .any(|name| name.contains("flang version"));
-    if !is_fortran || !module.mark(c"lanework.fortran") {
+    if !module.is_fortran() || !module.mark(c"lanework.fortran") {
         return Ok(());
     }
     lines::mend(module);
@@ -65,7 +59,6 @@ fn mend(module: Module) -> Result<()> {
     modes::settle(module);
     workers::give_regions(module);
     ordered::mark_loops(module)?;
-    reductions::mark_in_regions(module);
     convergence::mark(module);
     critical::take_lanes_in_turn(module);
     locks::rename(module);

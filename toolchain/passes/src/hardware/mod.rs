@@ -3,6 +3,7 @@
 mod arithmetic;
 mod branches;
 mod calls;
+mod early_loads;
 mod features;
 mod lockstep;
 mod processor;
@@ -40,6 +41,7 @@ const STEPS: &[Step] = &[
     ("features", &["selection"], features::limit),
     ("arithmetic", &["selection"], arithmetic::mend),
     ("branches", &["selection"], branches::mend),
+    ("early-loads", &["selection"], early_loads::hold),
 ];
 
 /// Finds `lanework-hardware<NAME>`. `compile`, `link` and `last` are all that run at that point,

@@ -30,6 +30,10 @@ pub fn announce(module: Module) {
     if module.vendor() != Some(Vendor::Nvidia) {
         return;
     }
+    if let Some(runtimes_guess) = module.variable(&mark_name(STACK_RESERVE.into())) {
+        module.unpin(*runtimes_guess);
+        runtimes_guess.erase();
+    }
     let (calls, mut known) = (Calls::new(module), HashMap::new());
     let needs = module
         .definitions()
@@ -40,17 +44,17 @@ pub fn announce(module: Module) {
             _ => 0,
         });
     let bytes = needs.max().unwrap_or(0).next_multiple_of(DRIVERS_BYTES);
-    let name = format!(
-        "{}{}",
-        STACK_PREFIX.to_string_lossy(),
-        bytes.min(MOST_BYTES)
-    );
+    let name = mark_name(bytes.min(MOST_BYTES));
     if bytes > DRIVERS_BYTES && module.variable(&name).is_none() {
         let mark = module.add_variable(module.int(8), GLOBAL_SPACE);
         mark.rename(&name);
         mark.set_initializer(module.int(8).zero());
         mark.export(LLVMWeakAnyLinkage, LLVMProtectedVisibility);
     }
+}
+
+fn mark_name(bytes: u64) -> String {
+    format!("{}{bytes}", STACK_PREFIX.to_string_lossy())
 }
 
 fn need(function: Function, calls: &Calls, known: &mut HashMap<Function, Need>) -> Need {

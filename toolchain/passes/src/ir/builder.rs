@@ -220,6 +220,28 @@ impl Builder {
         made(llvm!(LLVMBuildFence(self.raw, ordering, 0, UNNAMED)))
     }
 
+    /// Adds a use of `value` that emits no code, and that the back end does not move.
+    pub fn use_in_vain(&self, mut value: Value) {
+        let (module, name) = (self.module, "llvm.fake.use");
+        let signature = Type(llvm!(LLVMFunctionType(
+            module.void().0,
+            std::ptr::null_mut(),
+            0,
+            1
+        )));
+        let callee = module
+            .function(name)
+            .unwrap_or_else(|| module.add_function(name, signature));
+        llvm!(LLVMBuildCall2(
+            self.raw,
+            signature.0,
+            callee.raw(),
+            &raw mut value.0,
+            1,
+            UNNAMED
+        ));
+    }
+
     /// Adds assembly without operands, which no pass may move or remove.
     pub fn assembly(&self, text: &str) {
         self.call_assembly(text, "", self.module.void(), &[]);

@@ -62,9 +62,12 @@ impl Instruction {
         })
     }
 
-    /// Returns the alignment of an `alloca`.
+    /// Returns the alignment of an `alloca` or a store.
     pub fn alignment(self) -> u32 {
-        assert!(self.allocation().is_some(), "the instruction is no alloca");
+        assert!(
+            matches!(self.opcode(), Opcode::LLVMAlloca | Opcode::LLVMStore),
+            "the instruction is no alloca or store"
+        );
         llvm!(LLVMGetAlignment(self.raw()))
     }
 

@@ -7,7 +7,7 @@ mod math;
 mod missing;
 mod pairs;
 mod recursive_types;
-mod simd;
+pub mod simd;
 mod wide_integers;
 
 use anyhow::Result;

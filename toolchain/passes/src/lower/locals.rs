@@ -20,10 +20,10 @@ use super::graph::Graph;
 use super::modes::{Mode, basic_facts};
 use super::reach::Reach;
 use super::room::Room;
-use crate::escape::Uses;
+use crate::escape::{Uses, broadcasts_objects};
 use crate::ir::Opcode::*;
 use crate::ir::{Builder, Function, Instruction, Module, Value};
-use crate::openmp::{ALLOCATE_SHARED, FREE_SHARED, KERNEL_END, is_runtime};
+use crate::openmp::{ALLOCATE_SHARED, BROADCAST, FREE_SHARED, KERNEL_END, is_runtime};
 use crate::private_locals::SharedLocal;
 use crate::relocate::{can_leave_stack, relocate, size};
 
@@ -72,6 +72,8 @@ struct Runners {
     before_regions: HashSet<Function>,
     /// Several threads of a block may be in it at once.
     concurrent: HashSet<Function>,
+    /// A kernel with tasks reaches it.
+    beside_tasks: HashSet<Function>,
     /// It is not known which regions are around it.
     anywhere: HashSet<Function>,
 }
@@ -89,6 +91,11 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
         let may_start =
             |it| !graph.node(it).regions.is_empty() || !graph.node(it).unseen_calls.is_empty();
         let has_regions = reach.visits.iter().any(|it| may_start(it.function));
+        if reach.facts.contains(Facts::TASKS) {
+            runners
+                .beside_tasks
+                .extend(reach.visits.iter().map(|it| it.function));
+        }
         for visit in reach.visits {
             let known = runners.kernels.entry(visit.function).or_default();
             known.extend((known.last() != Some(&number)).then_some(number));
@@ -127,6 +134,8 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
         kernels.filter(|_| !runners.anywhere.contains(&function))
     });
 
+    let broadcasts = graph.module.calls_of(BROADCAST);
+    let has_broadcast = broadcasts.into_iter().any(broadcasts_objects);
     let functions = graph
         .module
         .definitions()
@@ -149,6 +158,15 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
             let must_move =
                 |&it: &Instruction| can_leave_stack(it) && !may_be_copied(size(it), &Uses::of(it));
             let moved: Vec<_> = wrongly_on_stack(function).filter(must_move).collect();
+            leave_stack(function, &moved, kernel);
+        } else if has_broadcast || runners.beside_tasks.contains(&function) {
+            // A task that the runtime finds no stack address in may run on any thread.
+            let must_move = |&it: &Instruction| can_leave_stack(it) && Uses::of(it).are_published;
+            let moved: Vec<_> = function
+                .instructions()
+                .into_iter()
+                .filter(must_move)
+                .collect();
             leave_stack(function, &moved, kernel);
         }
         let may_share =
@@ -176,11 +194,11 @@ pub fn place(graph: &Graph, kernels: &[Decided]) {
                     local.alignment(),
                 ));
             } else {
-                local.pad_to_alignment();
                 local.call.remark(
                     true,
                     "other threads may use this variable, so it is allocated as the kernel runs",
                 );
+                local.pad_to_alignment();
             }
         }
     }

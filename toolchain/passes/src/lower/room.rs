@@ -53,6 +53,11 @@ fn ask(code: &Builder, name: &str, bytes: u64) -> Value {
     room
 }
 
+/// Answers in a module that was not lowered: without LTO, flang's has no runtime in it.
+pub fn answer_the_rest(module: Module) {
+    Room::default().answer(module, |_| None);
+}
+
 /// What is left of each kernel's shared memory. A kernel is known by its number.
 #[derive(Default)]
 pub struct Room {

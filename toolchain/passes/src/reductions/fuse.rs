@@ -10,12 +10,9 @@ use super::site::{Item, Site, add_flags};
 use super::unroll;
 use crate::escape::Uses;
 use crate::ir::{Function, Instruction, Module};
-use crate::openmp::{Region, TEAM_REDUCE, TEAMS_REDUCE, debug_call, loop_body, redirect};
+use crate::openmp::{Region, TEAM_REDUCE, TEAMS_REDUCE, debug_call, loop_body};
 
 pub fn all(module: Module) {
-    for call in module.calls_of("__lanework_teams_reduce_in_region") {
-        redirect(call, TEAMS_REDUCE);
-    }
     for call in module.calls_of(TEAMS_REDUCE) {
         for outer in Site::all(call.function(), TEAMS_REDUCE) {
             match Region::started_by(call.function())[..] {

@@ -14,6 +14,7 @@ mod combiner;
 pub mod fuse;
 mod list;
 mod record;
+pub mod scan;
 pub mod sections;
 mod site;
 mod turns;
@@ -36,6 +37,8 @@ pub const CALLED: &[&str] = &[
     record::CONTRIBUTE,
     record::FOLD,
     record::RESULT,
+    scan::START,
+    scan::STEP,
     turns::IN_TEAM,
     turns::HOLD,
     turns::LET_GO,

@@ -38,19 +38,28 @@ pub fn fits(module: Module, items: &[Item]) -> bool {
     lay_out(module, items).1 <= room::LARGEST_RECORD
 }
 
-struct Layout<'a> {
-    site: &'a Site,
+pub struct Layout<'a> {
+    pub site: &'a Site,
     offsets: Vec<u64>,
-    bytes: u64,
+    pub bytes: u64,
 }
 
-impl Layout<'_> {
+impl<'a> Layout<'a> {
+    pub fn of(site: &'a Site) -> Self {
+        let (offsets, bytes) = lay_out(site.module(), &site.items);
+        Self {
+            site,
+            offsets,
+            bytes,
+        }
+    }
+
     fn items(&self) -> impl Iterator<Item = (&Item, u64)> {
         self.site.items.iter().zip(self.offsets.iter().copied())
     }
 
     /// Makes a record on the stack of `function`.
-    fn local(&self, function: Function) -> Value {
+    pub fn local(&self, function: Function) -> Value {
         let (module, code) = (
             self.site.module(),
             Builder::before(function.first_instruction()),
@@ -66,7 +75,26 @@ impl Layout<'_> {
         code.cast_pointer(*local, module.pointer())
     }
 
-    fn define_combine(&self) -> Function {
+    /// Defines the bytes between the items, which are shuffled with them.
+    pub fn clear(&self, code: &Builder, record: Value) {
+        for offset in (0..self.bytes).step_by(4) {
+            code.store(code.module().int(32).zero(), code.offset(record, offset));
+        }
+    }
+
+    pub fn pack(&self, code: &Builder, variables: &[Value], record: Value) {
+        for ((item, offset), &variable) in self.items().zip(variables) {
+            code.copy(item.content, variable, code.offset(record, offset));
+        }
+    }
+
+    pub fn unpack(&self, code: &Builder, record: Value, variables: &[Value]) {
+        for ((item, offset), &variable) in self.items().zip(variables) {
+            code.copy(item.content, code.offset(record, offset), variable);
+        }
+    }
+
+    pub fn define_combine(&self) -> Function {
         let (site, pointer) = (self.site, self.site.module().pointer());
         let combine = add_helper(site.combiner, "combine", &[pointer; 2]);
         let code = Builder::for_body(combine);
@@ -154,14 +182,8 @@ struct Entries<'a> {
 impl Entries<'_> {
     /// Makes the records that the function of `at` needs, and clears the first before `at`.
     fn records(&self, at: Instruction) -> [Value; 2] {
-        let (records, code) = (
-            [(); 2].map(|()| self.layout.local(at.function())),
-            Builder::before(at),
-        );
-        let word = at.function().module().int(32);
-        for offset in (0..self.layout.bytes).step_by(4) {
-            code.store(word.zero(), code.offset(records[0], offset));
-        }
+        let records = [(); 2].map(|()| self.layout.local(at.function()));
+        self.layout.clear(&Builder::before(at), records[0]);
         records
     }
 
@@ -222,12 +244,8 @@ impl Entries<'_> {
 }
 
 pub fn pack(site: &Site, combiner: &Combiner, league: Option<League>) {
-    let (offsets, bytes) = lay_out(site.module(), &site.items);
-    let layout = Layout {
-        site,
-        offsets,
-        bytes,
-    };
+    let layout = Layout::of(site);
+    let (bytes, copies) = (layout.bytes, site.copies());
     let fold = layout.define_fold_in_hardware(combiner);
     let entries = Entries {
         flags: site.flags() | what_follows(site),
@@ -239,14 +257,10 @@ pub fn pack(site: &Site, combiner: &Combiner, league: Option<League>) {
         layout,
     };
     let (records, code) = (entries.records(*site.call), Builder::before(*site.call));
-    for (item, offset) in entries.layout.items() {
-        code.copy(item.content, item.address, code.offset(records[0], offset));
-    }
+    entries.layout.pack(&code, &copies, records[0]);
     let finish = |name| {
         let is_chosen = entries.call(&code, name, records);
-        for (item, offset) in entries.layout.items() {
-            code.copy(item.content, code.offset(records[0], offset), item.address);
-        }
+        entries.layout.unpack(&code, records[0], &copies);
         is_chosen
     };
     let Some(league) = league else {

@@ -70,9 +70,17 @@ fn mend_one(shifted: Instruction) -> Option<()> {
 
     let code = Builder::before(original.as_instruction().unwrap_or(copy).next());
     // A section of a pointer, which is read anew later, promises no alignment.
-    let start = if array.is_constant() { array } else { original.base().0 };
+    let start = if array.is_constant() {
+        array
+    } else {
+        original.base().0
+    };
     let [from, to] = [start, original].map(|it| code.cast(LLVMPtrToInt, it, wide));
-    let phase = code.binary(LLVMAnd, code.binary(LLVMSub, to, from), wide.constant(i64::from(ALIGNMENT) - 1));
+    let phase = code.binary(
+        LLVMAnd,
+        code.binary(LLVMSub, to, from),
+        wide.constant(i64::from(ALIGNMENT) - 1),
+    );
     let moved = code.advance(room, phase);
     relocate(copy, moved);
 

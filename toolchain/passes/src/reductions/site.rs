@@ -107,6 +107,10 @@ impl Site {
         self.call.function().module()
     }
 
+    pub fn copies(&self) -> Vec<Value> {
+        self.items.iter().map(|it| it.address).collect()
+    }
+
     pub fn places(&self) -> usize {
         self.entries.len()
     }

@@ -2,8 +2,8 @@
 target triple = "nvptx64-nvidia-cuda"
 
 %settings = type { i8, i8, i8, i32, i32, i32, i32, i32, i32 }
-@narrow = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 1, i32 0, i32 0, i32 0 } }
-@wide = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 2, i32 0, i32 0, i32 0 } }
+@narrow = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 1, i32 0, i32 0, i32 0, i32 0 } }
+@wide = constant { %settings } { %settings { i8 0, i8 0, i8 2, i32 1, i32 2, i32 0, i32 0, i32 0, i32 0 } }
 
 ; The facts hold the most threads from bit 21 on: here 1 << 21, and 2 << 21 with CANCELLATION.
 ; CHECK-LABEL: @first(

@@ -245,7 +245,12 @@ fn add_loop(body: Function) {
         }
     }
 
-    // The first place is where the loop is entered. Each is a block's end, the block that follows, and whether a lane waits between them.
+    // A warp that only goes round the loop is waiting, so the loop gets a wait's line.
+    let wait = stops.iter().find(|&&it| kind(it) == Kind::Wait);
+    let code = Builder::before(*wait.unwrap_or(&stops[0]));
+
+    // The first place is where the loop is entered. Each is a block's end, the block that follows,
+    // and whether a lane waits between them.
     let mut places: Vec<(Block, Block, bool)> = Vec::new();
     for stop in stops {
         let (before, code, waits) = (
@@ -263,7 +268,7 @@ fn add_loop(body: Function) {
     // Values cross the loop's head in variables, as no block dominates its old successors any more.
     simplify(body, "reg2mem");
 
-    let (word, code) = (module.int(32), Builder::before(entry.end()));
+    let word = module.int(32);
     let [head, latch] = ["turn.head", "turn.latch"].map(|name| body.add_block(name));
     let (next_at, next_waits) = (code.continue_in(latch).phi(word), code.phi(word));
     // This keeps the block. With several back edges, the back end would make several nested loops.
