@@ -1,6 +1,6 @@
 //! Runs generated OpenMP programs on the simulator, and shrinks those that fail.
 //!
-//! The README lists the variables that choose the seeds and the shapes.
+//! The README lists the variables that choose the seeds.
 
 use std::path::{Path, PathBuf};
 use std::process::{ExitCode, Stdio};
@@ -8,14 +8,13 @@ use std::time::Duration;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use bitcode_tests::generator::{Generated, Shapes, shrink};
+use bitcode_tests::generator::{Generated, shrink};
 use bitcode_tests::{Built, KIT};
 use libtest_mimic::{Arguments, Trial};
 use xtask::process::Run;
 use xtask::suite::Program;
 
 const SEEDS: &str = "LANEWORK_GENERATED";
-const SHAPES: &str = "LANEWORK_SHAPES";
 const TRIES: &str = "LANEWORK_SHRINK";
 
 /// The seeds that run unless others are asked for. In 301 and 369 a generic kernel runs
@@ -108,11 +107,11 @@ fn commands(program: &Generated, seed: u64, folder: &Path) -> Result<String> {
     ))
 }
 
-fn check(seed: u64, shapes: &Shapes, most_tries: usize) -> Result<()> {
-    let Some(mut last) = failure(&Generated::new(seed, shapes), seed) else {
+fn check(seed: u64, most_tries: usize) -> Result<()> {
+    let Some(mut last) = failure(&Generated::new(seed), seed) else {
         return Ok(());
     };
-    let smallest = shrink(seed, shapes, most_tries, |candidate| {
+    let smallest = shrink(seed, most_tries, |candidate| {
         let same = failure(candidate, seed).filter(|found| found.symptom == last.symptom);
         same.map(|found| last = found).is_some()
     });
@@ -147,15 +146,13 @@ fn seeds(text: &str) -> Result<Vec<u64>> {
 fn main() -> Result<ExitCode> {
     let seeds = seeds(&env::var(SEEDS).unwrap_or(SAMPLE.into()))
         .with_context(|| format!("{SEEDS} must be seeds or ranges, as in 7,100..200"))?;
-    let shapes = Shapes::including(&env::var(SHAPES).unwrap_or_default())?;
     let most_tries = env::var(TRIES)
         .map_or(Ok(150), |text| text.parse())
         .with_context(|| format!("{TRIES} must be a number"))?;
     let trials = seeds.into_iter().map(|seed| {
-        let shapes = shapes.clone();
-        let arch = Generated::new(seed, &shapes).options.arch;
+        let arch = Generated::new(seed).options.arch;
         Trial::test(format!("generated_{seed}::{arch}"), move || {
-            check(seed, &shapes, most_tries).map_err(|error| format!("{error:#}").into())
+            check(seed, most_tries).map_err(|error| format!("{error:#}").into())
         })
     });
     Ok(libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code())

@@ -19,9 +19,10 @@ enum Kind {
     Repeat,
     Branch,
     Scratch,
+    Idiom,
 }
 
-impl Writer<'_> {
+impl Writer {
     /// Writes a few local variables and statements. The caller puts them in braces.
     pub fn block(&mut self, at: &Chooser, scope: &Scope) -> Code {
         let mut scope = scope.clone();
@@ -82,6 +83,7 @@ impl Writer<'_> {
             (nests * 2, Kind::Repeat),
             (nests, Kind::Branch),
             (nests * (1 + constructs / 14), Kind::Scratch),
+            (4 * u32::from(scope.is_alone()), Kind::Idiom),
         ];
         let kind = at.weighted("kind", kinds);
         let deeper = Scope {
@@ -90,6 +92,7 @@ impl Writer<'_> {
         };
         match kind {
             Kind::Simple => self.simple(at, scope),
+            Kind::Idiom => self.idiom(at, scope),
             // Only shrinking takes this branch, which drops a statement and keeps its block.
             _ if !at.chance("kept", 100) => {
                 let mut code = Code::default();
@@ -134,8 +137,7 @@ impl Writer<'_> {
     /// Writes a block whose cells are a local array, and then reads that array.
     fn scratch(&mut self, at: &Chooser, scope: &Scope, mut inner: Scope) -> Code {
         let name = format!("scratch{}", scope.depth);
-        let is_alone = matches!(scope.place, Place::Target | Place::Teams | Place::OneTeam);
-        let count = at.weighted("count", [(1, 4), (u32::from(is_alone) * 2, 40)]);
+        let count = at.weighted("count", [(1, 4), (u32::from(scope.is_alone()) * 2, 40)]);
         inner.cells = Cells::new(&name, count);
         let mut body = Code::default();
         body.line(format!("u32 {name}[{count}] = {{}};"));

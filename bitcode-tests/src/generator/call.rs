@@ -14,7 +14,7 @@ enum Way {
     OtherFile,
 }
 
-impl Writer<'_> {
+impl Writer {
     /// Writes a function that takes all variables of the scope, and returns its call.
     pub fn call(&mut self, at: &Chooser, mut inner: Scope) -> Code {
         let ways = [Way::Inline, Way::Noinline, Way::Pointer, Way::OtherFile];

@@ -5,29 +5,25 @@ use super::choices::Chooser;
 use super::code::Code;
 use super::directive::Directive;
 use super::directive::Leaf::*;
-use super::known::Subject;
 use super::loops::Nest;
 use super::scope::{Access, Place, Scope, Variable};
 use super::sharing::{LINEAR_STEP, Role, Sharing, replication_inside};
 
-impl Writer<'_> {
+impl Writer {
     /// Writes a construct that is legal in `scope`.
     pub fn construct(&mut self, at: &Chooser, scope: &Scope) -> Code {
         self.write(at, scope, Directive::choose(at, scope))
     }
 
     fn write(&mut self, at: &Chooser, scope: &Scope, mut directive: Directive) -> Code {
-        if self.avoids(Subject::Directive(&directive)) {
-            return Code::default();
-        }
         let nest = choose_nest(at, scope, &mut directive);
         let trips = nest.as_ref().map_or(1, |nest| nest.trips);
         if directive.has(Task) && at.chance("chained", 35) {
             let chain = format!("depend(inout: {}[0])", scope.cells.array);
             directive.clauses.push(chain);
         }
-        let sharing = Sharing::choose(self, &at.at("sharing"), scope, &directive, trips);
-        let mut clauses = sharing.clauses(self, &at.at("sharing"), scope, &directive);
+        let sharing = Sharing::choose(&at.at("sharing"), scope, &directive, trips);
+        let mut clauses = sharing.clauses(&at.at("sharing"), scope, &directive);
 
         let number = format!("n{}", scope.depth);
         let mut inner = enter(scope, &directive, &sharing);

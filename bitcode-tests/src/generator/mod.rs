@@ -10,7 +10,7 @@ mod choices;
 mod code;
 mod construct;
 mod directive;
-mod known;
+mod idioms;
 mod loops;
 mod options;
 mod scope;
@@ -25,8 +25,6 @@ use std::collections::BTreeSet;
 
 use choices::{Choices, Chooser};
 use code::{Code, indent};
-pub use known::Shapes;
-use known::Subject;
 pub use options::Options;
 use scope::{Access, Cells, Place, Scope, Variable};
 pub use shrink::shrink;
@@ -55,16 +53,15 @@ impl PartialEq for Generated {
 }
 
 impl Generated {
-    pub fn new(seed: u64, shapes: &Shapes) -> Self {
-        Self::with_zeroed(seed, shapes, &BTreeSet::new())
+    pub fn new(seed: u64) -> Self {
+        Self::with_zeroed(seed, &BTreeSet::new())
     }
 
-    fn with_zeroed(seed: u64, shapes: &Shapes, zeroed: &BTreeSet<String>) -> Self {
+    fn with_zeroed(seed: u64, zeroed: &BTreeSet<String>) -> Self {
         let choices = Choices::new(seed, zeroed);
         let root = choices.root();
         let mut writer = Writer {
             options: Options::choose(&root.at("options")),
-            shapes,
             functions: 0,
             prototypes: Vec::new(),
             device: Default::default(),
@@ -92,9 +89,8 @@ impl Generated {
 }
 
 /// Collects the functions of a program.
-struct Writer<'a> {
+struct Writer {
     options: Options,
-    shapes: &'a Shapes,
     /// How many device functions there are.
     functions: u32,
     /// The device functions that the other file calls.
@@ -107,12 +103,7 @@ struct Writer<'a> {
     serial: Vec<String>,
 }
 
-impl Writer<'_> {
-    /// Whether `subject` would be a known failing shape that the program must not have.
-    fn avoids(&self, subject: Subject) -> bool {
-        self.shapes.exclude(subject)
-    }
-
+impl Writer {
     /// Writes a function that sets up variables, runs a `target` construct and records them.
     fn kernel(&mut self, at: &Chooser, name: &str) {
         let mut scope = Scope {

@@ -145,6 +145,11 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Whether a team's initial thread runs the code.
+    pub fn is_alone(&self) -> bool {
+        matches!(self.place, Place::Target | Place::Teams | Place::OneTeam)
+    }
+
     /// Whether the code is in a `loop` region, which allows no atomics, tasks or OpenMP routines.
     pub fn is_concurrent(&self) -> bool {
         self.around.iter().any(Directive::is_concurrent)

@@ -1,10 +1,8 @@
 //! The data-sharing clauses of a directive, and what they let its body do with each variable.
 
-use super::Writer;
 use super::choices::Chooser;
 use super::directive::Directive;
 use super::directive::Leaf::*;
-use super::known::Subject;
 use super::scope::{Access, Guard, Place, Scope, Variable};
 use super::types::{Operator, Type};
 
@@ -27,7 +25,6 @@ pub enum Role {
     Reduction(Operator),
 }
 
-
 /// The roles of all variables in one directive.
 pub struct Sharing {
     /// Each variable as the code around sees it.
@@ -38,17 +35,10 @@ pub struct Sharing {
 pub const LINEAR_STEP: u32 = 3;
 
 impl Sharing {
-    pub fn choose(
-        writer: &Writer,
-        at: &Chooser,
-        scope: &Scope,
-        directive: &Directive,
-        trips: u32,
-    ) -> Self {
+    pub fn choose(at: &Chooser, scope: &Scope, directive: &Directive, trips: u32) -> Self {
         let choose = |variable: &Variable| {
             let at = at.at(&variable.name);
             let mut roles = legal_roles(&at, scope, directive, variable, trips);
-            roles.retain(|&(_, role)| !writer.avoids(Subject::Role(directive, role)));
             if roles.iter().all(|&(weight, _)| weight == 0) {
                 roles.push((1, Role::Unused));
             }
@@ -88,13 +78,7 @@ impl Sharing {
         self.roles.iter().filter_map(inside).collect()
     }
 
-    pub fn clauses(
-        &self,
-        writer: &Writer,
-        at: &Chooser,
-        scope: &Scope,
-        directive: &Directive,
-    ) -> Vec<String> {
+    pub fn clauses(&self, at: &Chooser, scope: &Scope, directive: &Directive) -> Vec<String> {
         let cells = scope.cells.array.as_str();
         let takes_shared = directive.has_any(&[Teams, Parallel, Task, Taskloop]);
         let defaults = ["", "shared", "none", "firstprivate", "private"];

@@ -2,18 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::{Generated, Shapes};
+use super::Generated;
 
 /// Returns the smallest program found from that of `seed`, after at most `most_tries` calls of
 /// `fails`. The program of the seed itself is taken to fail.
 pub fn shrink(
     seed: u64,
-    shapes: &Shapes,
     most_tries: usize,
     mut fails: impl FnMut(&Generated) -> bool,
 ) -> Generated {
     let mut zeroed = BTreeSet::new();
-    let mut smallest = Generated::new(seed, shapes);
+    let mut smallest = Generated::new(seed);
     let mut passing = Vec::new();
     let mut tries = 0;
     // A choice that was needed may not be once others have gone, so this goes round until nothing
@@ -25,7 +24,7 @@ pub fn shrink(
                 continue;
             }
             zeroed.insert(path.clone());
-            let candidate = Generated::with_zeroed(seed, shapes, &zeroed);
+            let candidate = Generated::with_zeroed(seed, &zeroed);
             let is_kept = if candidate == smallest {
                 true
             } else if candidate.size() > smallest.size() + SLACK || passing.contains(&candidate) {

@@ -15,7 +15,7 @@ enum Kind {
     Observe,
 }
 
-impl Writer<'_> {
+impl Writer {
     pub fn simple(&self, at: &Chooser, scope: &Scope) -> Code {
         let is_copyable = |variable: &Variable| {
             variable.is_owned() && matches!(variable.ty, Type::Record | Type::Sealed)

@@ -1,6 +1,6 @@
 use std::collections::BTreeSet;
 
-use super::{Generated, Shapes, shrink};
+use super::{Generated, shrink};
 
 fn text(program: &Generated) -> String {
     let sources = program
@@ -10,13 +10,13 @@ fn text(program: &Generated) -> String {
     sources.map(|(_, text)| text.as_str()).collect()
 }
 
-fn programs(shapes: &Shapes) -> impl Iterator<Item = Generated> {
-    (0..500).map(|seed| Generated::new(seed, shapes))
+fn programs() -> impl Iterator<Item = Generated> {
+    (0..500).map(Generated::new)
 }
 
 #[test]
 fn a_seed_decides_its_program() {
-    let program = |seed| Generated::new(seed, &Shapes::default());
+    let program = |seed| Generated::new(seed);
     for seed in 0..20 {
         assert!(program(seed) == program(seed));
         assert!(program(seed) != program(seed + 1));
@@ -33,11 +33,12 @@ fn programs_have_every_construct_clause_and_build() {
         if(parallel: false)|dist_schedule(static, |schedule(dynamic|schedule(guided|schedule(auto|\
         schedule(runtime|collapse(3)|order(concurrent)| shared(| private(|firstprivate(|\
         lastprivate(|linear(|default(none)|default(private)|default(firstprivate)|reduction(+|\
-        reduction(&&|reduction(sum|reduction(least|[0:3]|for (u64|for (short| -= 3|Sealed x|\
+        reduction(&&|reduction(sum|reduction(least|[1:2]|for (u64|for (short| -= 3|Sealed x|\
         = make_record(|static inline|noinline|opaque(function|other.cpp|\
+        scan inclusive|scan exclusive|copyprivate(|__atomic_exchange_n|holder.cells|\
         sm_90 -O0 -g|gfx90a -O1|gfx1100 -O3|-O2 -fno-offload-lto";
     let mut all = String::new();
-    for program in programs(&Shapes::default()) {
+    for program in programs() {
         let flags = program.options.flags().join(" ");
         all += &format!("{} {flags}\n{}", program.options.arch, text(&program));
         all.extend(program.files.iter().map(|(name, _)| *name));
@@ -47,27 +48,11 @@ fn programs_have_every_construct_clause_and_build() {
 }
 
 #[test]
-fn a_known_shape_appears_only_by_name() {
-    let appears = |names| {
-        let shapes = Shapes::including(names).unwrap();
-        programs(&shapes).any(|program| {
-            let is_it = |line: &str| line.contains("taskloop simd") && line.contains("if(simd") && !line.contains("if(simd: false");
-            text(&program).lines().any(is_it)
-        })
-    };
-    assert!(!appears(""));
-    assert!(appears("taskloop-simd-if"));
-    assert!(appears("all"));
-    assert!(Shapes::including("taskloop").is_err());
-}
-
-#[test]
 fn shrinking_keeps_only_what_fails() {
-    let shapes = Shapes::default();
     let fails = |program: &Generated| text(program).contains("omp critical");
-    let seeds = (0..).filter(|&seed| fails(&Generated::new(seed, &shapes)));
+    let seeds = (0..).filter(|&seed| fails(&Generated::new(seed)));
     for seed in seeds.take(4) {
-        let smallest = shrink(seed, &shapes, usize::MAX, fails);
+        let smallest = shrink(seed, usize::MAX, fails);
         let text = text(&smallest);
         assert!(fails(&smallest));
         assert_eq!(smallest.options.flags(), ["-O0"]);
@@ -78,18 +63,16 @@ fn shrinking_keeps_only_what_fails() {
 
 #[test]
 fn shrinking_ends_at_nothing_or_at_its_limit() {
-    let shapes = Shapes::default();
     let nothing = Generated::with_zeroed(
         0,
-        &shapes,
         &BTreeSet::from(["/kernel0".into(), "/kernel1".into(), "/options".into()]),
     );
-    assert!(shrink(5, &shapes, usize::MAX, |_| true) == nothing);
+    assert!(shrink(5, usize::MAX, |_| true) == nothing);
     let mut tries = 0;
-    let unchanged = shrink(5, &shapes, 3, |_| {
+    let unchanged = shrink(5, 3, |_| {
         tries += 1;
         false
     });
-    assert!(unchanged == Generated::new(5, &shapes));
+    assert!(unchanged == Generated::new(5));
     assert_eq!(tries, 3);
 }
