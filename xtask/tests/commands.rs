@@ -325,7 +325,23 @@ fn a_bundle_times_a_kernel_on_both_grids_and_checks_its_result() {
     let mut make = xtask(&["bundle", "--no-peer", "--only", "row_sums", "--out"]);
     make.arg(&bundle).read().unwrap();
     let settings = [("LANEWORK_SIZES", "4096"), ("NVCC", "no-such-nvcc")];
-    let bench = |settings: &[_]| run_bundle(&bundle.join("bench"), &kit, settings);
+    let (times, script) = (
+        folder.path().join("times.json"),
+        folder.path().join("start"),
+    );
+    // The toolkit's stub would be found before the driver.
+    fs::create_dir(folder.path().join("stubs")).unwrap();
+    write(&folder, "stubs/libcuda.so", "");
+    let start = "#!/bin/sh\nhere=${0%/*}\nLD_LIBRARY_PATH=$here/stubs:$LD_LIBRARY_PATH \\\n\
+        exec \"$here/bundle/bench\" \"$here/times.json\"\n";
+    fs::write(&script, start).unwrap();
+    fs::set_permissions(&script, fs::Permissions::from_mode(0o755)).unwrap();
+    let bench = |settings: &[_]| {
+        let (status, _, errors) = run_bundle(&script, &kit, settings);
+        let report = xtask(&["bench", "--times"]).arg(&times).read().unwrap();
+        let words: Vec<_> = report.split(' ').filter(|it| !it.is_empty()).collect();
+        (status, words.join(" "), errors)
+    };
 
     let (status, out, errors) = bench(&settings);
     assert!(
@@ -355,6 +371,18 @@ fn a_bundle_times_a_kernel_on_both_grids_and_checks_its_result() {
     assert!(status == 1 && out.contains("| default | wrong |"), "{out}");
 }
 
+/// A machine that lends a GPU may take no more than 64 MiB. The command refuses to come near that.
+#[test]
+#[ignore = "slow: `--full` runs it"]
+fn the_whole_bundle_is_small() {
+    let folder = scratch();
+    let bundle = folder.path().join("bundle");
+    xtask(&["bundle", "--out"]).arg(&bundle).show().unwrap();
+    let files = walkdir::WalkDir::new(bundle).into_iter();
+    let bytes: u64 = files.map(|it| it.unwrap().metadata().unwrap().len()).sum();
+    assert!(bytes < 56 << 20, "{bytes} bytes");
+}
+
 #[test]
 fn bench_saves_a_row_for_each_runtime() {
     let folder = scratch();
@@ -375,7 +403,7 @@ fn bench_saves_a_row_for_each_runtime() {
     ]);
     let (status, out, errors) = outcome(bench.arg(&file));
     assert!(
-        status == 0 && out.contains("geometric mean"),
+        status == 0 && out.contains("Geometric mean"),
         "{out}{errors}"
     );
     let rows: Vec<serde_json::Value> = serde_json::from_slice(&fs::read(file).unwrap()).unwrap();
@@ -383,9 +411,14 @@ fn bench_saves_a_row_for_each_runtime() {
         .iter()
         .map(|row| row["runtime"].as_str().unwrap())
         .collect();
-    assert_eq!(runtimes, ["lanework", "peer", "native"]);
+    let rivals = ["plain", "plain", "peer", "peer", "native", "native"];
+    assert_eq!(runtimes, [&["lanework"; 3][..], &rivals].concat());
     for row in &rows {
         assert!(row["kernel"] == "dot" && row["arch"] == "sm_90", "{row}");
-        assert!(row["warp_instructions"].as_u64() > Some(0) && row["teams"] == rows[0]["teams"]);
+        let ours = rows
+            .iter()
+            .find(|it| it["setting"] == row["setting"])
+            .unwrap();
+        assert!(row["warp_instructions"].as_u64() > Some(0) && row["teams"] == ours["teams"]);
     }
 }

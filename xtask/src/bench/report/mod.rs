@@ -21,7 +21,11 @@ fn markdown(header: &[&str], lines: impl IntoIterator<Item = Vec<String>>) -> St
 }
 
 fn shown(ratio: Option<f64>) -> String {
-    ratio.map_or(ABSENT.into(), |ratio| format!("{ratio:.2}"))
+    match ratio {
+        None => ABSENT.into(),
+        Some(..0.005) => "<0.01".into(),
+        Some(ratio) => format!("{ratio:.2}"),
+    }
 }
 
 /// Returns Lanework's rows for each architecture.

@@ -62,7 +62,7 @@ pub fn judge(rows: &[Row]) -> Vec<Verdict> {
                 at_most(means(&common, Plain), 1.15),
             ),
             (
-                "Over the plain kernel: triad 1.1; loop_with_call, fork_join, dot and row_sums 1.3; histogram 2",
+                "Over the plain kernel: triad 1.1; loop_with_call, stencil, fork_join, dot and row_sums 1.3; histogram 2",
                 each(&ours, |row| {
                     at_most(row.ratio(WarpInstructions, Plain, rows), plain_limit(row)?)
                 }),
@@ -174,7 +174,7 @@ fn is_as_plain(row: &Row, rows: &[Row]) -> Judgement {
 fn plain_limit(row: &Row) -> Option<f64> {
     match row.kernel.as_str() {
         STREAMING => Some(1.1),
-        "loop_with_call" | "fork_join" | "dot" | "row_sums" => Some(1.3),
+        "loop_with_call" | "stencil" | "fork_join" | "dot" | "row_sums" => Some(1.3),
         "histogram" => Some(2.0),
         _ => None,
     }
