@@ -68,6 +68,13 @@ fn loops_are_whole_with_a_thread_for_each_iteration_and_without_lto() {
 }
 
 #[test]
+fn a_loop_construct_leaves_its_last_values() {
+    let flags = ["-fopenmp-version=50"];
+    let built = build("programs/output/loop_variable.F90", Arch::GFX90A, &flags).unwrap();
+    expect_ok(&mut built.simulate(&[])).unwrap();
+}
+
+#[test]
 fn a_critical_construct_excludes_its_namesakes_in_c() {
     for arch in [Arch::SM_90, Arch::GFX90A] {
         let flags = ["-c", "-Wno-unused-command-line-argument"];

@@ -4,6 +4,7 @@
 
 mod concurrent;
 mod copyprivate;
+mod counters;
 mod maps;
 mod schedules;
 mod sections;
@@ -17,7 +18,10 @@ use crate::mlir::Operation;
 /// Mends the module of either side. The two must agree on how each variable is mapped.
 pub fn all(module: Operation, is_for_device: bool) -> Result<bool> {
     let is_changed = if is_for_device {
-        concurrent::complete(module) | schedules::tell(module) | threadprivate::mark(module)
+        concurrent::complete(module)
+            | counters::keep_last(module)
+            | schedules::tell(module)
+            | threadprivate::mark(module)
     } else {
         copyprivate::refuse(module)?;
         sections::measure(module) | updates::split(module)
