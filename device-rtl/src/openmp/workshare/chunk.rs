@@ -83,15 +83,6 @@ impl Member {
         let (id, count) = (T::from(self.id), T::from(self.count).max(one));
         let span = upper - lower;
         let Some(chunk) = chunk else {
-            if span < count {
-                // The host launches a team for each iteration if it can, and division is slow.
-                return Share {
-                    lower: lower + id.min(span + one),
-                    upper: lower + id.min(span),
-                    stride: one,
-                    last: id == span,
-                };
-            }
             let trips = span + one;
             let (length, longer) = (trips / count, trips % count);
             let first = id * length + id.min(longer);

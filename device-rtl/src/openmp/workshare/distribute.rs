@@ -43,11 +43,27 @@ pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
         Static::Spread => league.share(lower, upper, Some(one)),
         // With one run for each team, there is one region and one reduction in it.
         Static::Runs => one_writes_out(league.run(lower, upper, in_block.count), None, upper),
-        Static::Blocks => one_writes_out(league.share(lower, upper, None), None, upper),
+        Static::Blocks => one_writes_out(block(league, lower, upper), None, upper),
         Static::Chunks(chunk) => {
             let share = league.share(lower, upper, Some(chunk));
             one_writes_out(share, Some(span % chunk.max(one)), upper)
         }
+    }
+}
+
+/// The host launches a team for each iteration if it can, which needs no division. A further team's
+/// iteration is beyond the loop's end, where the compiler cuts every team's share.
+#[inline(always)]
+fn block<T: Count>(league: Member, lower: T, upper: T) -> Share<T> {
+    let (id, span) = (T::from(league.id), upper - lower);
+    if span >= T::from(league.count.max(1)) {
+        return league.share(lower, upper, None);
+    }
+    Share {
+        lower: lower + id,
+        upper: lower + id,
+        stride: T::from(1),
+        last: id == span,
     }
 }
 
