@@ -37,6 +37,8 @@ pub const CALLED: &[&str] = &[
     record::CONTRIBUTE,
     record::FOLD,
     record::RESULT,
+    record::SHUFFLE_32,
+    record::SHUFFLE_64,
     scan::START,
     scan::STEP,
     turns::IN_TEAM,

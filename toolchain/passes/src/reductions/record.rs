@@ -21,6 +21,8 @@ pub const TEAM: &str = RECORD_REDUCE;
 pub const CONTRIBUTE: &str = "__lanework_reduce_contribute";
 pub const FOLD: &str = "__lanework_reduce_fold";
 pub const RESULT: &str = "__lanework_reduce_result";
+pub const SHUFFLE_32: &str = "__kmpc_shuffle_int32";
+pub const SHUFFLE_64: &str = "__kmpc_shuffle_int64";
 
 /// Returns each item's offset, and the size of them all. No word holds parts of two items.
 fn lay_out(module: Module, items: &[Item]) -> (Vec<u64>, u64) {
@@ -117,16 +119,14 @@ impl<'a> Layout<'a> {
         let (code, given) = (Builder::for_body(shuffle), shuffle.parameters());
         for (item, start) in self.items() {
             let size = module.size_of(item.content);
-            let bits = if item.alignment >= 8 && size.is_multiple_of(8) {
-                64
-            } else {
-                32
+            let (bits, name) = match item.alignment >= 8 && size.is_multiple_of(8) {
+                true => (64, SHUFFLE_64),
+                false => (32, SHUFFLE_32),
             };
             for offset in (start..start + size).step_by(bits as usize / 8) {
                 let word = code.load(module.int(bits), code.offset(given[1], offset));
                 let arguments = [word, given[2], module.int(16).zero()];
-                let fetched =
-                    code.call_named(&format!("__kmpc_shuffle_int{bits}"), word.ty(), &arguments);
+                let fetched = code.call_named(name, word.ty(), &arguments);
                 code.store(fetched, code.offset(given[0], offset));
             }
         }
