@@ -19,8 +19,9 @@ const TRIES: &str = "LANEWORK_SHRINK";
 
 /// The seeds that run unless others are asked for. In 301 and 369 a generic kernel runs
 /// `distribute parallel for` on one thread. In 286 and 397 a reduction that starts from `omp_orig`
-/// has teams without iterations.
-const SAMPLE: &str = "0..36,286,301,369,397";
+/// has teams without iterations. In 1023 a record's shuffle is linked without LTO, and in 1046 a
+/// team's variable leaves AMD's stack after a loop has begun to step through it.
+const SAMPLE: &str = "0..36,286,301,369,397,1023,1046";
 
 /// Most programs run for less than a second.
 const TIME_LIMIT: Duration = Duration::from_secs(60);

@@ -79,14 +79,9 @@ impl Instruction {
             .then_some(bytes)
     }
 
-    /// Has a `getelementptr` start from an address in another space, which its result is then in.
-    pub fn rebase(self, base: Value) {
-        assert!(
-            self.opcode() == Opcode::LLVMGetElementPtr,
-            "the instruction has no base"
-        );
-        self.set_operand(0, base);
-        llvm!(missing::lanework_set_type(self.raw(), base.ty()));
+    /// Changes the type of the result. The caller makes the operands and the users agree with it.
+    pub fn set_type(self, ty: Type) {
+        llvm!(missing::lanework_set_type(self.raw(), ty));
     }
 
     /// Returns true for a load or a store that is neither atomic nor volatile.

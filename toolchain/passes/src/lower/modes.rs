@@ -63,10 +63,8 @@ pub fn decide(module: Module, stage: Stage) -> anyhow::Result<Vec<Decided>> {
         let converts = verdict.and_then(|wanted| Ok(wanted && survey.prepare(kernel, mode)?));
         let name = kernel.function.name();
         if let Err(Obstacle(place, reason)) = converts {
-            if mode == Mode::Spmd
-                && place.allocation().is_some()
-                && Uses::of(place).are_written_in_region
-            {
+            let is_written = |local| Uses::of(local).are_written_in_region;
+            if mode == Mode::Spmd && locals::of(kernel.function).into_iter().any(is_written) {
                 return Err(refusal(
                     *kernel.start,
                     "the threads of this construct share a variable of their team that cannot leave the stack",
