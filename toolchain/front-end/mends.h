@@ -126,6 +126,26 @@ inline void wait_unless_told_otherwise(ASTContext &context, OMPExecutableDirecti
   }
 }
 
+// A kernel may get only a section of an array, whose copy is aligned as its elements are. clang would
+// make wide accesses by the alignment that the whole array is declared with.
+inline void trust_only_elements_alignment(ASTContext &context, OMPExecutableDirective *target) {
+  const CapturedStmt *region = target->getCapturedStmt(llvm::omp::OMPD_target);
+  for (auto [capture, field] : llvm::zip(region->captures(), region->getCapturedRecordDecl()->fields())) {
+    VarDecl *array = capture.capturesVariable() ? capture.getCapturedVar() : nullptr;
+    if (!array || !array->getType()->isConstantArrayType() || array->getType()->isDependentType() ||
+        OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(array))
+      continue;
+    CharUnits alignment = context.getTypeAlignInChars(context.getBaseElementType(array->getType()));
+    field->setType(field->getType().getCanonicalType());
+    if (context.getDeclAlign(array) <= alignment)
+      continue;
+    llvm::APInt bytes(context.getIntWidth(context.IntTy), alignment.getQuantity());
+    array->dropAttr<AlignedAttr>();
+    array->addAttr(
+        AlignedAttr::CreateImplicit(context, true, IntegerLiteral::Create(context, bytes, context.IntTy, {})));
+  }
+}
+
 // These change a kernel's arguments or its launch, or what the host's compile would crash at.
 inline void mend_for_both_sides(ASTContext &context, OMPExecutableDirective *directive) {
   if (directive->hasAssociatedStmt() && isa<CapturedStmt>(directive->getAssociatedStmt()))
@@ -136,8 +156,11 @@ inline void mend_for_both_sides(ASTContext &context, OMPExecutableDirective *dir
 }
 
 inline void mend_for_device(ASTContext &context, Stmt *statement) {
-  if (auto *directive = dyn_cast<OMPExecutableDirective>(statement))
+  if (auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
     give_copies_their_own_storage(directive);
+    if (isOpenMPTargetExecutionDirective(directive->getDirectiveKind()))
+      trust_only_elements_alignment(context, directive);
+  }
   if (auto *loop = dyn_cast<OMPLoopDirective>(statement)) {
     recount_dependent_loops(context, loop);
     if (Scan::suits(loop))

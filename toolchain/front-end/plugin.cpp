@@ -5,6 +5,7 @@
 #include "clang/Frontend/FrontendPluginRegistry.h"
 #include "clang/Lex/Preprocessor.h"
 
+#include "arguments.h"
 #include "mends.h"
 #include "refusals.h"
 #include "selectors.h"
@@ -13,6 +14,7 @@ namespace {
 
 class Consumer : public ASTConsumer {
   bool is_for_device;
+  Arguments arguments;
   Refusals refusals;
 
   void take(Decl *declaration) {
@@ -39,14 +41,17 @@ class Consumer : public ASTConsumer {
         mend_for_both_sides(owner->getASTContext(), directive);
       if (is_for_device)
         mend_for_device(owner->getASTContext(), statement);
-      if (directive && isOpenMPTargetExecutionDirective(directive->getDirectiveKind()))
+      if (directive && isOpenMPTargetExecutionDirective(directive->getDirectiveKind())) {
+        arguments.take(directive, owner);
         refusals.add(directive);
+      }
     });
   }
 
 public:
   explicit Consumer(CompilerInstance &compiler)
-      : is_for_device(compiler.getLangOpts().OpenMPIsTargetDevice), refusals(compiler.getDiagnostics()) {}
+      : is_for_device(compiler.getLangOpts().OpenMPIsTargetDevice), arguments(compiler),
+        refusals(compiler.getDiagnostics()) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl *declaration : group)
@@ -57,8 +62,12 @@ public:
   void HandleInlineFunctionDefinition(FunctionDecl *function) override { take(function); }
 
   void HandleTranslationUnit(ASTContext &context) override {
-    if (is_for_device && !context.getDiagnostics().hasErrorOccurred())
+    if (context.getDiagnostics().hasErrorOccurred())
+      return;
+    if (is_for_device)
       refusals.check_all();
+    else
+      arguments.leave_notes(context);
   }
 };
 
