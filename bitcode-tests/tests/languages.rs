@@ -59,3 +59,22 @@ fn a_static_library_may_be_named_twice() {
         expect_ok(&mut built.simulate(&[])).unwrap();
     }
 }
+
+fn run_longest_loops(arch: Arch, arguments: &[&str]) {
+    let built = build("longest_loops.c", arch, &["-O2"]).unwrap();
+    expect_ok(built.simulate(&["--no-checks"]).args(arguments)).unwrap();
+}
+
+#[test]
+fn a_loop_in_chunks_may_be_as_long_as_its_counter_allows() {
+    for arch in [Arch::SM_90, Arch::GFX90A] {
+        run_longest_loops(arch, &[]);
+    }
+}
+
+#[test]
+#[ignore = "slow: `--full` runs it"]
+fn a_loop_of_single_iterations_may_be_as_long_as_its_counter_allows() {
+    run_longest_loops(Arch::GFX90A, &["grid"]);
+    run_longest_loops(Arch::GFX90A, &["team"]);
+}

@@ -28,6 +28,7 @@ mod runtime;
 mod shared_names;
 mod speculation;
 mod static_loop;
+mod steps;
 mod store_waits;
 mod traps;
 
@@ -77,6 +78,7 @@ impl Pass {
             ("shared-names", "compile") => Self::sure(shared_names::note),
             ("shared-names", "link") => Self::sure(shared_names::keep),
             ("speculation", "") => Self::sure(speculation::forbid_after_reductions),
+            ("steps", "") => Self::sure(steps::keep_from_overflowing),
             ("store-waits", "") => Self::sure(store_waits::add),
             ("traps", "") => Self::sure(traps::report),
 

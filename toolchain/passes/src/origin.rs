@@ -5,6 +5,12 @@
 use crate::ir::Opcode::*;
 use crate::ir::{Instruction, Value};
 
+/// Returns what uses a value that is loaded from `slot`.
+pub fn readers(slot: Value) -> Vec<Instruction> {
+    let users = accesses(slot).0.into_iter().flat_map(|it| it.users());
+    users.filter_map(Value::as_instruction).collect()
+}
+
 /// Returns the loads from `address` and the stores to it. Any other user is left out.
 pub fn accesses(address: Value) -> (Vec<Instruction>, Vec<Instruction>) {
     let users = address

@@ -4,7 +4,7 @@ use device_rtl::abi::Static;
 
 use crate::ir::Opcode::LLVMStore;
 use crate::ir::{Call, Function, Module, Value};
-use crate::origin::accesses;
+use crate::origin::{accesses, readers};
 
 /// A call of `__kmpc_distribute_static_init_*` or `__kmpc_for_static_init_*`.
 #[derive(Clone, Copy)]
@@ -46,6 +46,10 @@ impl Init {
         self.has_schedule(Static::FOR_CHUNKS) && self.argument(Self::CHUNK).as_integer() == Some(1)
     }
 
+    pub fn is_signed(self) -> bool {
+        !self.0.callee_name().ends_with('u')
+    }
+
     /// Returns true if anything depends on who has the last iteration.
     pub fn asks_for_last(self) -> bool {
         !accesses(self.argument(Self::IS_LAST)).0.is_empty()
@@ -53,11 +57,8 @@ impl Init {
 
     /// Returns the slot that counts the iterations, which starts as a copy of the lower bound.
     pub fn counter(self) -> Option<Value> {
-        let loads = accesses(self.argument(Self::LOWER)).0.into_iter();
-        let mut users = loads
-            .flat_map(|it| it.users())
-            .filter_map(Value::as_instruction);
-        users
+        readers(self.argument(Self::LOWER))
+            .into_iter()
             .find(|it| it.opcode() == LLVMStore)
             .map(|store| store.operands()[1])
     }

@@ -24,8 +24,8 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         (Point::CompileStart, true) => {
             c"lanework-num-teams,lanework-host-simd,\
               lanework-fortran,lanework-scans,lanework-loops,lanework-regions,\
-              lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-collapse,\
-              lanework-speculation,lanework-unroll-reductions,lanework-reductions,lanework-sections,\
+              lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-steps,\
+              lanework-collapse,lanework-speculation,lanework-unroll-reductions,lanework-reductions,lanework-sections,\
               lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file>"
@@ -33,7 +33,8 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         (Point::CompileStart, false) => {
             c"lanework-num-teams,lanework-host-simd,\
               lanework-fortran,lanework-scans,lanework-loops,lanework-regions,\
-              lanework-fuse-reductions,lanework-reductions,lanework-sections,lanework-shared-names<compile>,\
+              lanework-fuse-reductions,lanework-steps,lanework-reductions,lanework-sections,\
+              lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\
               lanework-library<compile>,lanework-hardware<compile>,lanework-lower<file;debug>"
         }

@@ -105,9 +105,10 @@ impl Member {
             let left = span + one - first;
             (first, chunk.min(left), round.min(left).max(one))
         };
+        // A team's part of an unsigned loop may end just below the type's maximum.
         Share {
-            lower: lower + first,
-            upper: lower + first + length - one,
+            lower: lower.saturating_add(first),
+            upper: lower.saturating_add(first + length - one),
             stride,
             last: span / chunk % count == id,
         }
@@ -240,6 +241,15 @@ mod tests {
             count in 1..1025u32, upper in 0..1u32 << 30, chunk in 1u32 << 20..1 << 31
         ) {
             check_chunks(count, 0, upper, chunk);
+        }
+
+        #[test]
+        fn chunks_at_the_top_of_the_type_do_not_wrap(id in 0..1024u32, span in 0..3000u32, chunk in 1..200u32) {
+            let upper = u32::MAX - 1;
+            let share = Member { id, count: 1024 }.share(upper - span, upper, Some(chunk));
+            let first = u64::from(upper - span) + u64::from(id * chunk);
+            let expected = [first, first + u64::from(chunk) - 1].map(|it| it.min(u32::MAX.into()));
+            assert_eq!([share.lower, share.upper].map(u64::from), expected);
         }
 
         #[test]

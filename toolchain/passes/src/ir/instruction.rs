@@ -84,6 +84,16 @@ impl Instruction {
         llvm!(missing::lanework_set_type(self.raw(), ty));
     }
 
+    /// Says that a sum fits its type if it is taken as unsigned, and whether it also does as signed.
+    pub fn promise_no_carry(self, fits_as_signed: bool) {
+        assert!(
+            self.opcode() == Opcode::LLVMAdd,
+            "the instruction is no sum"
+        );
+        llvm!(LLVMSetNUW(self.raw(), 1));
+        llvm!(LLVMSetNSW(self.raw(), fits_as_signed.into()));
+    }
+
     /// Returns true for a load or a store that is neither atomic nor volatile.
     pub fn is_plain_access(self) -> bool {
         matches!(self.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore)
