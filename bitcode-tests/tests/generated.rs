@@ -20,8 +20,9 @@ const TRIES: &str = "LANEWORK_SHRINK";
 /// The seeds that run unless others are asked for. In 301 and 369 a generic kernel runs
 /// `distribute parallel for` on one thread. In 286 and 397 a reduction that starts from `omp_orig`
 /// has teams without iterations. In 1023 a record's shuffle is linked without LTO, and in 1046 a
-/// team's variable leaves AMD's stack after a loop has begun to step through it.
-const SAMPLE: &str = "0..36,286,301,369,397,1023,1046";
+/// team's variable leaves AMD's stack after a loop has begun to step through it. In 1183 a static loop
+/// with `lastprivate` is shorter than its team.
+const SAMPLE: &str = "0..36,286,301,369,397,1023,1046,1183";
 
 /// Most programs run for less than a second.
 const TIME_LIMIT: Duration = Duration::from_secs(60);

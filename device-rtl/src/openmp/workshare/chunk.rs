@@ -91,7 +91,7 @@ impl Member {
                 lower: lower + first,
                 upper: lower + first + length - one,
                 stride: length,
-                last: id == count - one,
+                last: id == span.min(count - one),
             };
         };
 
