@@ -18,7 +18,7 @@ use crate::steps;
 
 pub fn flatten(module: Module) {
     for init in Init::all(module, "__kmpc_for_static_init") {
-        if init.deals_single_iterations() {
+        if init.deals_single_iterations() && !init.0.has_tag(steps::ARE_SAFE) {
             flatten_loop(init);
         }
     }
