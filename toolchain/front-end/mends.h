@@ -19,8 +19,10 @@ inline void keep_local(VarDecl *variable) {
 // a local whose address is taken. An attribute of the copy leads it there.
 inline void give_copies_their_own_storage(OMPExecutableDirective *directive) {
   OpenMPDirectiveKind kind = directive->getDirectiveKind();
-  bool is_outlined = isOpenMPParallelDirective(kind) || isOpenMPTeamsDirective(kind) ||
-                     isOpenMPTaskingDirective(kind) || isOpenMPTargetExecutionDirective(kind);
+  // `distribute parallel for` makes copies before it starts its threads, too.
+  bool is_outlined = (isOpenMPParallelDirective(kind) && !isOpenMPDistributeDirective(kind)) ||
+                     isOpenMPTeamsDirective(kind) || isOpenMPTaskingDirective(kind) ||
+                     isOpenMPTargetExecutionDirective(kind);
   auto detach = [&](Expr *, Expr *expression) {
     if (VarDecl *copy = variable_in(expression)) {
       keep_local(copy);
