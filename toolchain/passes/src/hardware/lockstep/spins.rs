@@ -60,26 +60,31 @@ fn find_waits(function: Function, calls: &Calls, watching: &HashSet<Function>) -
     inline_all(copy, |it| {
         watching.contains(&it) || it.instructions().len() <= SMALL
     });
+    let is_watching_call = &|call: Call| calls.targets(call).iter().any(|it| watching.contains(it));
+    let edges_where = |holds: fn(&Loop) -> bool| -> Vec<i64> {
+        let is_it = |mark: &Call| {
+            mark.block().successors().into_iter().any(|header| {
+                let cycle = Cycle::new(mark.block(), header);
+                holds(&Loop {
+                    cycle,
+                    is_watching_call,
+                })
+            })
+        };
+        let marks = module.calls_of(MARK).into_iter().filter(is_it);
+        marks
+            .filter_map(|it| it.arguments()[0].as_integer())
+            .collect()
+    };
+    // The second step can hide a counter on which the loop branches, as that of `sections`.
+    simplify(copy, "sroa,early-cse,simplifycfg,sroa");
+    let uncounted = edges_where(|it| !it.is_counted());
     simplify(
         copy,
-        "sroa,early-cse,simplifycfg,sroa,jump-threading,instcombine<no-verify-fixpoint>,simplifycfg",
+        "jump-threading,instcombine<no-verify-fixpoint>,simplifycfg",
     );
-
-    let is_watching_call = &|call: Call| calls.targets(call).iter().any(|it| watching.contains(it));
-    let waits = |mark: &Call| {
-        mark.block().successors().into_iter().any(|header| {
-            let cycle = Cycle::new(mark.block(), header);
-            Loop {
-                cycle,
-                is_watching_call,
-            }
-            .waits()
-        })
-    };
-    let marks = module.calls_of(MARK).into_iter().filter(waits);
-    let numbers = marks
-        .filter_map(|it| it.arguments()[0].as_integer())
-        .collect();
+    let mut numbers = edges_where(|it| it.waits());
+    numbers.retain(|it| uncounted.contains(it));
     copy.erase();
     numbers
 }

@@ -86,6 +86,11 @@ impl Loop<'_> {
             && !cycle.exits().into_iter().any(ends_alone)
     }
 
+    pub fn is_counted(&self) -> bool {
+        let mut exits = self.cycle.exits().into_iter();
+        exits.any(|(test, _)| self.compares_counter(test))
+    }
+
     fn watches(&self) -> HashSet<Instruction> {
         let code = self.cycle.code.iter().copied();
         let is_watching_call = |it: Instruction| it.as_call().is_some_and(self.is_watching_call);
