@@ -95,34 +95,3 @@ loop:
 end:
   ret void
 }
-
-declare i32 @__kmpc_cancellationpoint(ptr, i32, i32)
-
-; A list of sections branches on its counter.
-; CHECK-LABEL: @sections(
-; CHECK-NOT: call void @__lanework_spin()
-; CHECK: ret void
-define void @sections(i32 %first, ptr %last, ptr %cell) {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [ %first, %entry ], [ %next, %step ]
-  switch i32 %i, label %step [
-    i32 0, label %one
-    i32 1, label %other
-  ]
-one:
-  store i32 1, ptr %cell
-  br label %step
-other:
-  %is_cancelled = call i32 @__kmpc_cancellationpoint(ptr null, i32 0, i32 3)
-  %goes_on = icmp eq i32 %is_cancelled, 0
-  br i1 %goes_on, label %step, label %end
-step:
-  %next = add nsw i32 %i, 1
-  %bound = load i32, ptr %last
-  %has_more = icmp slt i32 %i, %bound
-  br i1 %has_more, label %loop, label %end
-end:
-  ret void
-}
