@@ -281,6 +281,14 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
         "{out}{errors}"
     );
 
+    let gzip = |option: &str, file: &Path| {
+        Command::new("gzip")
+            .args([option, "-k"])
+            .arg(file)
+            .read()
+            .unwrap()
+    };
+    gzip("-d", &bundle.join("programs/reduce_complex-O2.gz"));
     let mut ldd = Command::new("ldd");
     ldd.env("LD_LIBRARY_PATH", bundle.join("lib"))
         .arg(bundle.join("programs/reduce_complex-O2"));
@@ -299,11 +307,9 @@ fn a_bundle_needs_only_the_driver_and_the_c_library() {
         );
     }
 
-    fs::write(
-        bundle.join("programs/reduce_complex-O3"),
-        "#!/bin/sh\nexit 7\n",
-    )
-    .unwrap();
+    let failing = bundle.join("programs/reduce_complex-O3");
+    fs::write(&failing, "#!/bin/sh\nexit 7\n").unwrap();
+    gzip("-f", &failing);
     let (status, out, _) = run_bundle(&bundle.join("run"), &kit, &[]);
     assert!(
         status == 1 && out.contains("reduce_complex-O3 (exit status 7)"),
@@ -380,7 +386,7 @@ fn the_whole_bundle_is_small() {
     xtask(&["bundle", "--out"]).arg(&bundle).show().unwrap();
     let files = walkdir::WalkDir::new(bundle).into_iter();
     let bytes: u64 = files.map(|it| it.unwrap().metadata().unwrap().len()).sum();
-    assert!(bytes < 56 << 20, "{bytes} bytes");
+    assert!(bytes < 40 << 20, "{bytes} bytes");
 }
 
 #[test]

@@ -5,11 +5,13 @@ mod libraries;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use crate::process::Run;
 use crate::suite::{Build, Program};
 use crate::{Arch, Kit, Target, files, say, target_dir};
 
@@ -90,7 +92,7 @@ pub fn bundle(options: &Options) -> Result<()> {
     Ok(())
 }
 
-/// Adds the conformance programs, and the script that runs them.
+/// Adds the conformance programs, each compressed to a quarter, and the script that runs them.
 fn add_tests(kit: &Kit, programs: &[Program], arch: Arch, bundle: &Path) -> Result<()> {
     let folder = bundle.join("programs");
     fs::create_dir(&folder)?;
@@ -100,6 +102,7 @@ fn add_tests(kit: &Kit, programs: &[Program], arch: Arch, bundle: &Path) -> Resu
         for build in builds(program, arch) {
             let name = format!("{}-{}", program.name, build.name);
             program.compile(kit, arch, build.flags, &folder.join(&name))?;
+            Command::new("gzip").arg(folder.join(&name)).read()?;
             lines += &format!("{name}\n");
         }
         Ok(lines)
@@ -127,7 +130,9 @@ fn builds(program: &Program, arch: Arch) -> Vec<Build> {
 fn earlier_programs(out: &Path) -> Result<Vec<PathBuf>> {
     if let Ok(list) = fs::read_to_string(out.join("programs.txt")) {
         let names = list.lines().filter(|name| !name.contains('/'));
-        return Ok(names.map(|name| out.join("programs").join(name)).collect());
+        return Ok(names
+            .map(|name| out.join(format!("programs/{name}.gz")))
+            .collect());
     }
     ensure!(
         !out.exists() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none()),
