@@ -9,11 +9,33 @@ use lanework_machine::Counters;
 use xtask::Arch;
 use xtask::process::Run;
 use xtask::suite::Program;
+use xtask::tools::Llvm;
 
 pub fn source(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
         .join("programs")
         .join(name)
+}
+
+/// Compiles a freestanding kernel for an AMD GPU.
+pub fn code_object(name: &str, gpu: &str, flags: &[&str]) -> Result<Vec<u8>> {
+    let folder = tempfile::tempdir()?;
+    let image = folder.path().join("image");
+    Llvm::find()?
+        .tool("clang")
+        .args([
+            "--target=amdgcn-amd-amdhsa",
+            "-nogpulib",
+            "-Wall",
+            "-Werror",
+        ])
+        .arg(format!("-mcpu={gpu}"))
+        .args(flags)
+        .arg(source(name))
+        .arg("-o")
+        .arg(&image)
+        .read()?;
+    Ok(std::fs::read(image)?)
 }
 
 /// A program built for one architecture.

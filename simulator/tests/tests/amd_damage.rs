@@ -6,34 +6,12 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use lanework_amdgcn::{Dispatch, Gpu, Image, disassemble, disassemble_distinct};
 use lanework_machine::{Command, Layout, Machine, Options, Report, Status, dwarf};
-use xtask::process::Run;
-use xtask::tools::Llvm;
 
 /// A damaged kernel may loop for ever while it changes memory, which no check can tell from work.
 const SLICES: usize = 2;
 
 fn compile(gpu: Gpu, level: &str) -> Result<Vec<u8>> {
-    let folder = tempfile::tempdir()?;
-    let (source, image) = (
-        simulator_tests::source("amd/damaged.c"),
-        folder.path().join("image"),
-    );
-    let mut clang = Llvm::find()?.tool("clang");
-    clang.args([
-        "--target=amdgcn-amd-amdhsa",
-        "-nogpulib",
-        level,
-        "-g",
-        "-Wall",
-        "-Werror",
-    ]);
-    clang
-        .arg(format!("-mcpu={gpu}"))
-        .arg(source)
-        .arg("-o")
-        .arg(&image)
-        .read()?;
-    Ok(std::fs::read(image)?)
+    simulator_tests::code_object("amd/damaged.c", gpu.name(), &[level, "-g"])
 }
 
 fn run(elf: &[u8], listing: &str, gpu: Gpu) -> Result<()> {
