@@ -3,6 +3,7 @@
 mod arithmetic;
 mod branches;
 mod calls;
+mod division;
 mod early_loads;
 mod features;
 mod lockstep;
@@ -39,6 +40,7 @@ const STEPS: &[Step] = &[
     ("stack-size", &["last"], stack_size::announce),
     ("user-fences", &["last"], user_fences::complete),
     ("features", &["selection"], features::limit),
+    ("division", &["selection"], division::mend),
     ("arithmetic", &["selection"], arithmetic::mend),
     ("branches", &["selection"], branches::mend),
     ("early-loads", &["selection"], early_loads::hold),

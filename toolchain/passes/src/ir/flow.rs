@@ -53,13 +53,26 @@ impl Function {
 }
 
 unsafe extern "C" {
-    /// `toolchain/plugin/src/back_end.cpp` defines this.
+    /// `toolchain/plugin/src/back_end.cpp` defines these.
     fn lanework_known_bits(
         module: LLVMModuleRef,
         value: LLVMValueRef,
         word: u32,
         ones: bool,
     ) -> u32;
+    fn lanework_significant_bits(
+        place: LLVMValueRef,
+        value: LLVMValueRef,
+        may_be_negative: &mut bool,
+    ) -> u32;
+}
+
+/// What is known of an integer, read as a signed one.
+#[derive(Clone, Copy)]
+pub struct Range {
+    /// So many bits hold it, with its sign.
+    pub bits: u32,
+    pub may_be_negative: bool,
 }
 
 impl Module {
@@ -104,6 +117,11 @@ impl Type {
             LLVMVectorTypeKind => self.parts()[0],
             _ => self,
         }
+    }
+
+    /// Returns the number of a vector's elements.
+    pub fn elements(self) -> Option<u32> {
+        (self.element() != self).then(|| llvm!(LLVMGetVectorSize(self.0)))
     }
 
     pub fn is_real(self) -> bool {
@@ -209,6 +227,46 @@ impl Instruction {
                 (LLVMBitCast, value.ty()),
             ],
         )
+    }
+
+    /// Returns what LLVM's analyses know of an integer at this instruction.
+    pub fn range_of(self, value: Value) -> Range {
+        let mut may_be_negative = true;
+        let bits = llvm!(lanework_significant_bits(
+            self.raw(),
+            value.0,
+            &mut may_be_negative
+        ));
+        Range {
+            bits,
+            may_be_negative,
+        }
+    }
+
+    /// Adds, before this instruction, a choice between two values.
+    pub fn select_before(self, condition: Value, then: Value, otherwise: Value) -> Value {
+        self.precede(|builder| {
+            llvm!(LLVMBuildSelect(
+                builder,
+                condition.0,
+                then.0,
+                otherwise.0,
+                c"".as_ptr()
+            ))
+        })
+    }
+
+    /// Adds, before this instruction, the element of `vector` at `index`.
+    pub fn extract_before(self, vector: Value, index: u32) -> Value {
+        let index = self.function().module().int(32).constant(index.into());
+        self.precede(|builder| {
+            llvm!(LLVMBuildExtractElement(
+                builder,
+                vector.0,
+                index.0,
+                c"".as_ptr()
+            ))
+        })
     }
 
     /// Adds, before this instruction, `vector` with `element` at `index`.
