@@ -1,4 +1,4 @@
-// Expressions for which AMD's back end, left to itself, selects wrong instructions.
+// Expressions for which a GPU's back end, left to itself, selects wrong instructions.
 #include "check.h"
 
 typedef unsigned long u64;
@@ -28,23 +28,29 @@ APART byte_products(u64 x, u64 y) {
   return sum;
 }
 
+APART sign_shift(u64 x, u64 y) {
+  int mask = x;
+  __builtin_assume(mask >= -1 && mask <= 0);
+  return (int)((unsigned)mask << 31);
+}
+
 static void compute(int lane, u64 *out) {
   u64 x = (lane + 1) * 0x9e3779b97f4a7c15, y = (x ^ x >> 29) * 0xbf58476d1ce4e5b9;
   *out++ = masked_product(x, y), *out++ = saturated(x, y), *out++ = carried(x, y);
   *out++ = swapped(x, y), *out++ = short_zeros(x, y), *out++ = negative_zero(x, y);
-  *out++ = word_of_ones(x, y), *out++ = byte_products(x, y);
+  *out++ = word_of_ones(x, y), *out++ = byte_products(x, y), *out++ = sign_shift(-(x & 1), y);
 }
 #pragma omp end declare target
 
 int main(void) {
   require_device();
-  u64 got[64][8], expected[8];
+  u64 got[64][9], expected[9];
 #pragma omp target parallel for num_threads(64) map(from : got)
   for (int lane = 0; lane < 64; lane++)
     compute(lane, got[lane]);
   for (int lane = 0; lane < 64; lane++) {
     compute(lane, expected);
-    for (int place = 0; place < 8; place++)
+    for (int place = 0; place < 9; place++)
       EQUAL(got[lane][place] == expected[place] ? -1 : place, -1);
   }
   return verdict();

@@ -9,6 +9,7 @@ mod features;
 mod lockstep;
 mod processor;
 mod runtime_atomics;
+mod sign_shifts;
 mod stack_addresses;
 mod stack_atomics;
 mod stack_size;
@@ -39,6 +40,7 @@ const STEPS: &[Step] = &[
     ("variable-arrays", &["last"], variable_arrays::place),
     ("stack-size", &["last"], stack_size::announce),
     ("user-fences", &["last"], user_fences::complete),
+    ("sign-shifts", &["last"], sign_shifts::mend),
     ("features", &["selection"], features::limit),
     ("division", &["selection"], division::mend),
     ("arithmetic", &["selection"], arithmetic::mend),

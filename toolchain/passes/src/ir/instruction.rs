@@ -94,6 +94,11 @@ impl Instruction {
         llvm!(LLVMSetNSW(self.raw(), fits_as_signed.into()));
     }
 
+    /// Takes back the promise of a sum, product or shift that it fits its type as signed.
+    pub fn allow_signed_overflow(self) {
+        llvm!(LLVMSetNSW(self.raw(), 0));
+    }
+
     /// Returns true for a load or a store that is neither atomic nor volatile.
     pub fn is_plain_access(self) -> bool {
         matches!(self.opcode(), Opcode::LLVMLoad | Opcode::LLVMStore)
