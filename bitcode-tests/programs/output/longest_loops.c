@@ -38,6 +38,7 @@ enum { END = 5000, CHUNK = 3000001 };
 // With `grid` or `team`, it also runs loops that take instructions for each iteration.
 int main(int count, char **arguments) {
   require_device();
+  FOR_BOTH_TYPES(CHECK_CHUNKS, teams distribute num_teams(7));
   FOR_BOTH_TYPES(CHECK_CHUNKS, teams distribute num_teams(7) dist_schedule(static, CHUNK));
   FOR_BOTH_TYPES(CHECK_CHUNKS, teams distribute num_teams(3) dist_schedule(static, 1000000000));
   FOR_BOTH_TYPES(CHECK_CHUNKS, parallel for num_threads(40) schedule(static, CHUNK));

@@ -14,7 +14,6 @@ const STATIC: i32 = 34;
 const DYNAMIC: i32 = 35;
 const GUIDED: i32 = 36;
 const RUNTIME: i32 = 37;
-const DISTRIBUTE: i32 = 92;
 
 /// Added to a code by the `ordered` clause.
 const ORDERED: i32 = 32;
@@ -38,6 +37,8 @@ impl Static<()> {
     /// The compiler's codes for `Chunks`, in a `for` and in a `distribute` loop.
     pub const FOR_CHUNKS: i32 = 33;
     pub const DISTRIBUTE_CHUNKS: i32 = 91;
+    /// Its code for `Blocks` in a `distribute` loop.
+    pub const DISTRIBUTE_BLOCKS: i32 = 92;
 
     pub const GRID: i32 = 0x1000;
     pub const SPREAD: i32 = 0x1001;
@@ -47,7 +48,7 @@ impl Static<()> {
 impl<T> Static<T> {
     pub fn decode(schedule: i32, chunk: T) -> Self {
         match schedule & !Modifiers::all().bits() {
-            STATIC | DISTRIBUTE => Self::Blocks,
+            STATIC | Static::DISTRIBUTE_BLOCKS => Self::Blocks,
             Static::GRID => Self::Grid,
             Static::SPREAD => Self::Spread,
             Static::RUNS => Self::Runs,

@@ -1,19 +1,20 @@
 //! Removes the inner loop of a `for` whose chunks are single iterations, as they are by default.
 //!
 //! ```text
-//! while lower <= min(upper, last) {                 if lower <= last { loop {
-//!     for i in lower..=min(upper, last) { .. }  =>      i = lower; ..
-//!     lower += stride; upper += stride                  if i >= last + 1 - stride { break }
-//! }                                                     lower += stride
-//!                                                   } }
+//! while lower <= min(upper, last) {                 left = last + 1 - lower
+//!     for i in lower..=min(upper, last) { .. }  =>  while left > 0 {
+//!     lower += stride; upper += stride                  i = lower; ..
+//! }                                                     lower += stride; left -= stride
+//!                                                   }
 //! ```
 //!
-//! The test comes before the step, which therefore cannot overflow.
+//! The last step of `lower` may overflow 32 bits, so the loop tests what is left. A counter of 64
+//! bits never gets that far, and is tested itself.
 
-use crate::ir::Opcode::{LLVMAdd, LLVMLoad, LLVMStore, LLVMSub};
+use crate::ir::Opcode::{LLVMAdd, LLVMStore, LLVMSub};
 use crate::ir::{Builder, Instruction, Module, Predicate, Value};
-use crate::origin::{accesses, readers};
-use crate::static_loop::Init;
+use crate::origin::readers;
+use crate::static_loop::{Init, increments, tests};
 use crate::steps;
 
 pub fn flatten(module: Module) {
@@ -22,31 +23,6 @@ pub fn flatten(module: Module) {
             flatten_loop(init);
         }
     }
-}
-
-/// Returns each store that adds something to `slot`, and what it adds.
-fn increments(slot: Value) -> Vec<(Instruction, Value)> {
-    let added = |store: Instruction| {
-        let sum = store.operands()[0]
-            .as_instruction()
-            .filter(|it| it.opcode() == LLVMAdd)?;
-        let old = sum.operands()[0]
-            .as_instruction()
-            .filter(|it| it.opcode() == LLVMLoad)?;
-        (old.operands()[0] == slot).then(|| (store, sum.operands()[1]))
-    };
-    accesses(slot).1.into_iter().filter_map(added).collect()
-}
-
-/// Returns the comparisons that have the value in `slot` on their left.
-fn tests(slot: Value) -> Vec<Instruction> {
-    let starts_with_it = |test: &Instruction| {
-        let left = test
-            .predicate()
-            .and_then(|_| test.operands()[0].as_instruction());
-        left.is_some_and(|it| it.opcode() == LLVMLoad && it.operands()[0] == slot)
-    };
-    readers(slot).into_iter().filter(starts_with_it).collect()
 }
 
 fn flatten_loop(init: Init) -> Option<()> {
@@ -90,15 +66,21 @@ fn flatten_loop(init: Init) -> Option<()> {
 
     let (old_end, next) = (next_lower.block().end(), next_lower.operands()[0]);
     let code = Builder::before(old_end);
-    let last_round = match init.is_signed() {
-        true => code.binary(LLVMSub, length(&code), stride),
-        false => {
-            let name = format!("llvm.usub.sat.i{}", last.ty().bits()?);
-            code.call_named(&name, last.ty(), &[length(&code), stride])
+    code.store(next, counter);
+    let goes_on = if last.ty().bits() == Some(64) {
+        code.compare(below, next, length(&code))
+    } else {
+        let left = Builder::before(init.0.function().first_instruction()).local(last.ty());
+        let (entry, first) = (Builder::before(start.block().end()), start.operands()[0]);
+        entry.store(entry.binary(LLVMSub, length(&entry), first), left);
+        let before = code.load(last.ty(), left);
+        let after = code.binary(LLVMSub, before, stride);
+        code.store(after, left);
+        match init.is_signed() {
+            true => code.compare(below, last.ty().constant(0), after),
+            false => code.compare(below, stride, before),
         }
     };
-    code.store(next, counter);
-    let goes_on = code.compare(below, next.as_instruction()?.operands()[0], last_round);
     code.branch(goes_on, body, exit);
     old_end.erase();
     init.0.tag(steps::ARE_SAFE);

@@ -4,6 +4,7 @@
 //! runtime's own bitcode. A module can pass through a compiler twice, so a pass leaves alone what it
 //! has changed before.
 
+mod blocks;
 mod chunks;
 mod collapse;
 mod dispatch;
@@ -50,6 +51,7 @@ impl Pass {
         Some(match with_argument.unwrap_or((name, "")) {
             ("dispatch", "") => Self::sure(dispatch::tell_schedules),
             ("fences", "") => Self::sure(fences::add),
+            ("blocks", "") => Self::sure(blocks::open_ends),
             ("chunks", "") => Self::sure(chunks::flatten),
             ("collapse", "") => Self::sure(collapse::divide_in_words),
             ("host-simd", "") => Self {

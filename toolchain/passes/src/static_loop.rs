@@ -2,8 +2,8 @@
 
 use device_rtl::abi::Static;
 
-use crate::ir::Opcode::LLVMStore;
-use crate::ir::{Call, Function, Module, Value};
+use crate::ir::Opcode::{LLVMAdd, LLVMLoad, LLVMStore};
+use crate::ir::{Call, Function, Instruction, Module, Value};
 use crate::origin::{accesses, readers};
 
 /// A call of `__kmpc_distribute_static_init_*` or `__kmpc_for_static_init_*`.
@@ -73,4 +73,29 @@ impl Init {
             .starts_with(starts[0])
             .then_some(Self(first))
     }
+}
+
+/// Returns each store that adds something to `slot`, and what it adds.
+pub fn increments(slot: Value) -> Vec<(Instruction, Value)> {
+    let added = |store: Instruction| {
+        let sum = store.operands()[0]
+            .as_instruction()
+            .filter(|it| it.opcode() == LLVMAdd)?;
+        let old = sum.operands()[0]
+            .as_instruction()
+            .filter(|it| it.opcode() == LLVMLoad)?;
+        (old.operands()[0] == slot).then(|| (store, sum.operands()[1]))
+    };
+    accesses(slot).1.into_iter().filter_map(added).collect()
+}
+
+/// Returns the comparisons that have the value in `slot` on their left.
+pub fn tests(slot: Value) -> Vec<Instruction> {
+    let starts_with_it = |test: &Instruction| {
+        let left = test
+            .predicate()
+            .and_then(|_| test.operands()[0].as_instruction());
+        left.is_some_and(|it| it.opcode() == LLVMLoad && it.operands()[0] == slot)
+    };
+    readers(slot).into_iter().filter(starts_with_it).collect()
 }

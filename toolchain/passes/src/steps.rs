@@ -8,13 +8,13 @@
 //! | is signed | unsigned, which costs nothing: it is never negative, so the sign's bit gives it room |
 //! | is unsigned | one that stays at its type's maximum, which is beyond every iteration |
 
-use crate::ir::Opcode::{LLVMAdd, LLVMSExt, LLVMZExt};
+use crate::ir::Opcode::{LLVMAdd, LLVMSExt, LLVMTrunc, LLVMZExt};
 use crate::ir::Predicate::*;
-use crate::ir::{Builder, Instruction, Module};
+use crate::ir::{Builder, Instruction, Module, Value};
 use crate::origin::readers;
 use crate::static_loop::Init;
 
-/// The tag on the start of a loop that tests before it steps.
+/// The tag on the start of a loop that does not test the result of its step.
 pub const ARE_SAFE: &str = "lanework.safe_steps";
 
 pub fn keep_from_overflowing(module: Module) {
@@ -47,6 +47,10 @@ fn drop_sign(reader: Instruction) {
         Some(LLVMIntSLE) => compare(LLVMIntULE),
         Some(LLVMIntSGT) => compare(LLVMIntUGT),
         Some(LLVMIntSGE) => compare(LLVMIntUGE),
+        _ if let Some(test) = wide_test(reader) => {
+            narrow(test, operands[0]);
+            return reader.erase();
+        }
         _ if reader.opcode() == LLVMSExt => code.cast(LLVMZExt, operands[0], reader.ty()),
         // Without this, LLVM could no longer count the iterations of a chunk.
         _ if reader.opcode() == LLVMAdd && operands[1].as_integer() == Some(1) => {
@@ -54,4 +58,24 @@ fn drop_sign(reader: Instruction) {
         }
         _ => return,
     });
+}
+
+/// Returns the test against the team's bound that `reader` extends a value for, if it is only that.
+fn wide_test(reader: Instruction) -> Option<Instruction> {
+    let [user] = reader.users()[..] else {
+        return None;
+    };
+    user.as_instruction().filter(|test| {
+        reader.opcode() == LLVMSExt
+            && matches!(test.predicate(), Some(LLVMIntULT | LLVMIntULE | LLVMIntUGT))
+            && test.operands()[0] == *reader
+    })
+}
+
+/// clang passes the team's bounds to a region in 64 bits, but they fit the counter.
+fn narrow(test: Instruction, left: Value) {
+    let code = Builder::before(test);
+    let bound = code.cast(LLVMTrunc, test.operands()[1], left.ty());
+    let predicate = test.predicate().expect("it is a comparison");
+    test.replace_with(code.compare(predicate, left, bound));
 }

@@ -4,13 +4,16 @@ target triple = "nvptx64-nvidia-cuda"
 declare void @__kmpc_for_static_init_4(ptr, i32, i32, ptr, ptr, ptr, ptr, i32, i32)
 
 ; CHECK-LABEL: @singly(
+; CHECK: [[ALL:%.*]] = sub i32 {{%.*}}, %first
+; CHECK-NEXT: store i32 [[ALL]], ptr [[LEFT:%.*]],
 ; CHECK: br i1 true, label %step
 ; CHECK: store i32 %new, ptr %counter
 ; CHECK-NEXT: br label %next_chunk
-; CHECK: [[LENGTH:%.*]] = add i32 %final, 1
-; CHECK-NEXT: [[ROUND:%.*]] = sub i32 [[LENGTH]], %by
-; CHECK-NEXT: store i32 %new_lower, ptr %counter
-; CHECK-NEXT: [[MORE:%.*]] = icmp slt i32 %old_lower, [[ROUND]]
+; CHECK: store i32 %new_lower, ptr %counter
+; CHECK-NEXT: [[BEFORE:%.*]] = load i32, ptr [[LEFT]]
+; CHECK-NEXT: [[AFTER:%.*]] = sub i32 [[BEFORE]], %by
+; CHECK-NEXT: store i32 [[AFTER]], ptr [[LEFT]]
+; CHECK-NEXT: [[MORE:%.*]] = icmp slt i32 0, [[AFTER]]
 ; CHECK-NEXT: br i1 [[MORE]], label %test, label %exit
 define void @singly(ptr %last, ptr %lower, ptr %upper, ptr %stride, ptr %counter, i32 %final) {
   call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 33, ptr %last, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 1)

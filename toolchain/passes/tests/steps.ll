@@ -22,6 +22,22 @@ define i1 @signed(ptr %last, ptr %lower, ptr %upper, ptr %stride, ptr %counter) 
   ret i1 %is_inside
 }
 
+; CHECK-LABEL: @within_a_team(
+; CHECK: [[BOUND:%.*]] = trunc i64 %bound to i32
+; CHECK-NEXT: icmp ule i32 %i, [[BOUND]]
+define i1 @within_a_team(ptr %last, ptr %lower, ptr %upper, ptr %stride, ptr %counter, i64 %bound) {
+  call void @__kmpc_for_static_init_4(ptr null, i32 0, i32 33, ptr %last, ptr %lower, ptr %upper, ptr %stride, i32 1, i32 1)
+  %first = load i32, ptr %lower
+  store i32 %first, ptr %counter
+  %i = load i32, ptr %counter
+  %wide = sext i32 %i to i64
+  %is_inside = icmp ule i64 %wide, %bound
+  %by = load i32, ptr %stride
+  %new = add nsw i32 %i, %by
+  store i32 %new, ptr %counter
+  ret i1 %is_inside
+}
+
 ; CHECK-LABEL: @unsigned(
 ; CHECK: call i32 @llvm.uadd.sat.i32(i32 %old, i32 %by)
 define void @unsigned(ptr %last, ptr %lower, ptr %upper, ptr %stride) {

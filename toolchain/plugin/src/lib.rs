@@ -24,7 +24,7 @@ pub extern "C" fn lanework_pipeline(point: Point, is_optimized: bool) -> *const 
         (Point::CompileStart, true) => {
             c"lanework-num-teams,lanework-host-simd,\
               lanework-fortran,lanework-scans,lanework-loops,lanework-regions,\
-              lanework-fuse-reductions,lanework-chunks,lanework-dispatch,lanework-steps,\
+              lanework-fuse-reductions,lanework-blocks,lanework-chunks,lanework-dispatch,lanework-steps,\
               lanework-collapse,lanework-speculation,lanework-unroll-reductions,lanework-reductions,lanework-sections,\
               lanework-shared-names<compile>,\
               lanework-private-locals,lanework-traps,\

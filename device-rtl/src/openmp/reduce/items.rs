@@ -76,9 +76,10 @@ impl Items for Record {
                 if warps >= most_warps {
                     (1..most_warps).for_each(|warp| self.add_from(self.room, warp));
                 } else {
+                    // The `%` keeps LLVM from holding the first address in a register all along.
                     (1..warps)
                         .rev()
-                        .for_each(|warp| self.add_from(self.room, warp));
+                        .for_each(|warp| self.add_from(self.room, warp % most_warps));
                 }
             }
         }

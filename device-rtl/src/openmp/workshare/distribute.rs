@@ -56,7 +56,8 @@ pub fn share<T: Count>(lower: T, upper: T, schedule: Static<T>) -> Share<T> {
 #[inline(always)]
 fn block<T: Count>(league: Member, lower: T, upper: T) -> Share<T> {
     let (id, span) = (T::from(league.id), upper - lower);
-    if span >= T::from(league.count.max(1)) {
+    // The compiler has the loop's length at hand, and would have to work `span` out.
+    if span + T::from(1) > T::from(league.count.max(1)) {
         return league.share(lower, upper, None);
     }
     Share {
