@@ -11,7 +11,7 @@ use device_rtl::abi::Static;
 use crate::ir::Opcode::LLVMAdd;
 use crate::ir::Predicate::*;
 use crate::ir::{Builder, Module};
-use crate::static_loop::{Init, increments, tests};
+use crate::static_loop::{Init, forbid_unrolling, increments, tests};
 
 pub fn open_ends(module: Module) {
     for init in Init::all(module, "__kmpc_distribute_static_init") {
@@ -42,8 +42,6 @@ fn open_end(init: Init) -> Option<()> {
     let end = code.call_named(&name, ty, &ends);
     test.replace_with(Builder::before(test).compare(below, test.operands()[0], end));
     // A block is often one iteration, which unrolling would only make longer.
-    step.block()
-        .end()
-        .add_loop_property("llvm.loop.unroll.disable");
+    forbid_unrolling(step);
     Some(())
 }

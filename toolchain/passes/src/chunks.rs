@@ -11,9 +11,8 @@
 //! The last step of `lower` may overflow 32 bits, so the loop tests what is left. A counter of 64
 //! bits never gets that far, and is tested itself.
 
-use crate::ir::Opcode::{LLVMAdd, LLVMStore, LLVMSub};
+use crate::ir::Opcode::{LLVMAdd, LLVMSub};
 use crate::ir::{Builder, Instruction, Module, Predicate, Value};
-use crate::origin::readers;
 use crate::static_loop::{Init, increments, tests};
 use crate::steps;
 
@@ -34,9 +33,7 @@ fn flatten_loop(init: Init) -> Option<()> {
     let [(next_lower, stride)] = increments(init.argument(Init::LOWER))[..] else {
         return None;
     };
-    let start = readers(init.argument(Init::LOWER))
-        .into_iter()
-        .find(|it| it.opcode() == LLVMStore)?;
+    let start = init.start()?;
     let [body, exit] = start.block().successors()[..] else {
         return None;
     };

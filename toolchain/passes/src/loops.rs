@@ -16,7 +16,7 @@ use crate::ir::{Call, Module, reachable};
 use crate::openmp::{Region, TEAMS_REDUCE, debug_call};
 use crate::origin::{accesses, is_same_in_league, unconverted};
 use crate::reductions;
-use crate::static_loop::Init;
+use crate::static_loop::{Init, forbid_unrolling};
 
 pub fn choose_schedules(module: Module) {
     let inits = Init::all(module, "__kmpc_distribute_static_init");
@@ -107,8 +107,6 @@ fn spread(init: Init, regions: &[Region]) {
 /// Unrolling would first divide the loop's length by the grid's, which is often all of its work.
 fn keep_rolled(init: Init) {
     for step in accesses(init.argument(Init::STRIDE)).0 {
-        step.block()
-            .end()
-            .add_loop_property("llvm.loop.unroll.disable");
+        forbid_unrolling(step);
     }
 }

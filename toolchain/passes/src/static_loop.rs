@@ -55,12 +55,16 @@ impl Init {
         !accesses(self.argument(Self::IS_LAST)).0.is_empty()
     }
 
-    /// Returns the slot that counts the iterations, which starts as a copy of the lower bound.
-    pub fn counter(self) -> Option<Value> {
+    /// Returns the store that copies the lower bound to the counter.
+    pub fn start(self) -> Option<Instruction> {
         readers(self.argument(Self::LOWER))
             .into_iter()
             .find(|it| it.opcode() == LLVMStore)
-            .map(|store| store.operands()[1])
+    }
+
+    /// Returns the slot that counts the iterations.
+    pub fn counter(self) -> Option<Value> {
+        Some(self.start()?.operands()[1])
     }
 
     /// Returns the start of the loop that a combined construct's region is, if it is a static one.
@@ -73,6 +77,13 @@ impl Init {
             .starts_with(starts[0])
             .then_some(Self(first))
     }
+}
+
+/// Keeps LLVM from unrolling the loop whose last block has `step`.
+pub fn forbid_unrolling(step: Instruction) {
+    step.block()
+        .end()
+        .add_loop_property("llvm.loop.unroll.disable");
 }
 
 /// Returns each store that adds something to `slot`, and what it adds.

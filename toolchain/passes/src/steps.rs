@@ -10,7 +10,7 @@
 
 use crate::ir::Opcode::{LLVMAdd, LLVMSExt, LLVMTrunc, LLVMZExt};
 use crate::ir::Predicate::*;
-use crate::ir::{Builder, Instruction, Module, Value};
+use crate::ir::{Builder, Instruction, Module};
 use crate::origin::readers;
 use crate::static_loop::Init;
 
@@ -47,11 +47,10 @@ fn drop_sign(reader: Instruction) {
         Some(LLVMIntSLE) => compare(LLVMIntULE),
         Some(LLVMIntSGT) => compare(LLVMIntUGT),
         Some(LLVMIntSGE) => compare(LLVMIntUGE),
-        _ if let Some(test) = wide_test(reader) => {
-            narrow(test, operands[0]);
-            return reader.erase();
-        }
-        _ if reader.opcode() == LLVMSExt => code.cast(LLVMZExt, operands[0], reader.ty()),
+        _ if reader.opcode() == LLVMSExt => match narrow_test(reader) {
+            Some(()) => return,
+            None => code.cast(LLVMZExt, operands[0], reader.ty()),
+        },
         // Without this, LLVM could no longer count the iterations of a chunk.
         _ if reader.opcode() == LLVMAdd && operands[1].as_integer() == Some(1) => {
             return reader.promise_no_carry(true);
@@ -60,22 +59,21 @@ fn drop_sign(reader: Instruction) {
     });
 }
 
-/// Returns the test against the team's bound that `reader` extends a value for, if it is only that.
-fn wide_test(reader: Instruction) -> Option<Instruction> {
-    let [user] = reader.users()[..] else {
+/// Removes an extension that only serves a test against the team's bound. clang passes that to a
+/// region in 64 bits, but it fits the counter.
+fn narrow_test(extension: Instruction) -> Option<()> {
+    let [user] = extension.users()[..] else {
         return None;
     };
-    user.as_instruction().filter(|test| {
-        reader.opcode() == LLVMSExt
-            && matches!(test.predicate(), Some(LLVMIntULT | LLVMIntULE | LLVMIntUGT))
-            && test.operands()[0] == *reader
-    })
-}
-
-/// clang passes the team's bounds to a region in 64 bits, but they fit the counter.
-fn narrow(test: Instruction, left: Value) {
-    let code = Builder::before(test);
+    let test = user
+        .as_instruction()
+        .filter(|it| it.operands()[0] == *extension)?;
+    let predicate @ (LLVMIntULT | LLVMIntULE | LLVMIntUGT) = test.predicate()? else {
+        return None;
+    };
+    let (code, left) = (Builder::before(test), extension.operands()[0]);
     let bound = code.cast(LLVMTrunc, test.operands()[1], left.ty());
-    let predicate = test.predicate().expect("it is a comparison");
     test.replace_with(code.compare(predicate, left, bound));
+    extension.erase();
+    Some(())
 }
